@@ -1,0 +1,8 @@
+"""The user's rows: features, target and roles. The only place where rows are sliced."""
+
+from foldwise.data.data import Data
+from foldwise.data.roles import Groups, Timeline
+from foldwise.data.rows import Array, count_rows, take
+from foldwise.data.truth import Task, Truth
+
+__all__ = ["Array", "Data", "Groups", "Task", "Timeline", "Truth", "count_rows", "take"]

@@ -1,0 +1,59 @@
+"""Finding the columns that a user names, in any kind of table."""
+
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from foldwise.errors import InputError
+from foldwise.text import quote, suggestion
+
+
+def column_names(table: Any) -> list[Any]:
+    """The names of a table's columns; none for an array, a sparse matrix or a list of texts."""
+    if isinstance(table, pd.DataFrame):
+        return list(table.columns)
+    frame = nw.from_native(table, eager_only=True, pass_through=True)
+    return [] if frame is table else list(frame.columns)
+
+
+def find_column(table: Any, name: Any, role: str) -> Any:
+    """The table's own spelling of a name, whatever its letter case or the spaces around it."""
+    names = column_names(table)
+    if name in names:
+        return name
+    if not names:
+        raise InputError(
+            f"{role} names the column {quote(name)}, but a {type(table).__name__} has no named columns. "
+            "Pass a data frame, or the values themselves as an array."
+        )
+    alike = [known for known in names if str(known).strip().casefold() == str(name).strip().casefold()]
+    if len(alike) != 1:
+        raise InputError(f"There is no column {quote(name)} for {role}. {suggestion(name, names)}")
+    return alike[0]
+
+
+def column(table: Any, name: Any, role: str) -> pd.Series:
+    """A named column as a pandas Series indexed by row position."""
+    name = find_column(table, name, role)
+    if isinstance(table, pd.DataFrame):
+        return as_series(table[name])
+    return as_series(nw.from_native(table, eager_only=True)[name].to_native())
+
+
+def as_series(values: Any) -> pd.Series:
+    if isinstance(values, pd.Series):
+        return values.reset_index(drop=True)
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    if series is not values:
+        return series.to_pandas().rename(series.name or None)
+    return pd.Series(values if isinstance(values, list | pd.Index | pd.Categorical) else np.asarray(values))
+
+
+def without(table: Any, names: list[Any]) -> Any:
+    if not names:
+        return table
+    if isinstance(table, pd.DataFrame):
+        return table.drop(columns=names)
+    return nw.from_native(table, eager_only=True).drop(names).to_native()

@@ -1,0 +1,5 @@
+"""The one engine: it claims, cuts into tiles, executes and reduces."""
+
+from foldwise.engine.engine import Engine, Progress, Scorer
+
+__all__ = ["Engine", "Progress", "Scorer"]

@@ -1,0 +1,148 @@
+"""Running jobs on the local cores.
+
+The calling thread starts on the queue at once, so a short run pays for no pool. Each other core is a
+lane that joins in when the run has lasted long enough to repay it: as a thread while that makes good
+use of the core, and otherwise through a worker process.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from threading import Event, Lock, Thread
+from time import perf_counter, thread_time
+
+import sklearn
+
+from foldwise import threads
+from foldwise.engine.workers import Parcel, Unshippable, Worker
+from foldwise.request import Request
+from foldwise.shortcuts import Claim, Job
+from foldwise.shortcuts.serve import Done, run_inline
+
+_THREAD_AFTER = 0.002  # seconds of work before another thread pays
+_PROCESS_AFTER = 0.25  # before starting a process does: it takes a second or two to import scikit-learn
+_BATCH = 0.05  # seconds of work to send to a process at once, and to judge a thread by
+_BUSY = 0.7  # a thread on the CPU for less than this share of the time is waiting for the interpreter
+
+
+def run_in_lanes(request: Request, jobs: list[Job], done: Done, cores: int | None) -> None:
+    if cores is None or cores == 1 or len(jobs) == 1:
+        run_inline(request, jobs, done)
+    else:
+        _Run(request, jobs, done, cores).finish()
+
+
+class _Run:
+    def __init__(self, request: Request, jobs: list[Job], done: Done, cores: int) -> None:
+        self.request, self.done, self.cores = request, done, cores
+        self.lanes = min(cores, len(jobs))
+        self.queue = deque(jobs)
+        self.last_wave = len(jobs) % self.lanes or self.lanes
+        self.claims = {job.claim for job in jobs}
+        self.stateless = all(job.state is None for job in jobs)
+        self.parcel = Parcel(request)
+        self.config = sklearn.get_config()
+        self.lock, self.drained, self.settled = Lock(), Event(), Event()
+        self.unfinished = len(jobs)
+        self.busy: set[Worker] = set()
+        self.error: BaseException | None = None
+        self.threadsafe: Callable[[Claim], bool] = cache(
+            lambda claim: claim.shortcut.threadsafe(request.slice(claim.tile))
+        )
+
+    def finish(self) -> None:
+        with threads.limit("blas", self.cores // self.lanes), self.parcel:
+            try:
+                for _ in range(self.lanes - 1):
+                    Thread(target=self._lane, daemon=True).start()
+                # A lane may hand jobs back, so the queue is watched until all are done.
+                while self._run_here() or not self.settled.wait(0.05):
+                    pass
+            finally:
+                with self.lock:
+                    self.queue.clear()
+                    self.drained.set()
+                    self.settled.set()
+                    for worker in self.busy:
+                        worker.kill()
+        if self.error:
+            raise self.error
+
+    def _take(self, most: int) -> tuple[list[Job], int]:
+        """The next jobs and their threads. Those of a last wave that leaves lanes idle get their cores."""
+        with self.lock:
+            wave = self.last_wave if len(self.queue) <= self.last_wave else self.lanes
+            count = min(most, max(1, len(self.queue) // (2 * self.lanes)), len(self.queue))
+            jobs = [self.queue.popleft() for _ in range(count)]
+            if not self.queue:
+                self.drained.set()
+            return jobs, self.cores // wave
+
+    def _count(self, jobs: list[Job]) -> None:
+        with self.lock:
+            self.unfinished -= len(jobs)
+            if not self.unfinished:
+                self.settled.set()
+
+    def _run_here(self) -> bool:
+        jobs, budget = self._take(1)
+        if jobs:
+            with threads.grant(budget):
+                run_inline(self.request, jobs, self.done)
+            self._count(jobs)
+        return bool(jobs)
+
+    def _lane(self) -> None:
+        try:
+            if self.drained.wait(_THREAD_AFTER):
+                return
+            with sklearn.config_context(**self.config), Worker.borrow() as worker:
+                if not (self.stateless and worker.warm) and all(map(self.threadsafe, self.claims)):
+                    self._as_thread()
+                if self.stateless and (worker.warm or not self.drained.wait(_PROCESS_AFTER)):
+                    with suppress(Unshippable):
+                        self._as_process(worker)
+        except BaseException as error:
+            with self.lock:
+                self.queue.clear()
+                self.error = self.error or error
+                self.settled.set()
+
+    def _as_thread(self) -> None:
+        began, used = perf_counter(), thread_time()
+        while self._run_here():
+            elapsed = perf_counter() - began
+            if self.stateless and elapsed > _BATCH and thread_time() - used < _BUSY * elapsed:
+                return
+
+    def _as_process(self, worker: Worker) -> None:
+        worker.start()
+        if self.drained.is_set():
+            return
+        self.parcel.pack()
+        size = 1
+        while True:
+            jobs, budget = self._take(size)
+            if not jobs:
+                return
+            began = perf_counter()
+            self._send(worker, jobs, budget)
+            size = max(1, int(_BATCH * len(jobs) / (perf_counter() - began)))
+
+    def _send(self, worker: Worker, jobs: list[Job], budget: int) -> None:
+        with self.lock:
+            self.busy.add(worker)
+        try:
+            parts = worker.run(self.parcel, jobs, budget, blas=self.cores // self.lanes)
+        except Unshippable:
+            with self.lock:
+                if not self.settled.is_set():
+                    self.queue.extendleft(reversed(jobs))
+            raise
+        finally:
+            with self.lock:
+                self.busy.discard(worker)
+        for job, part in zip(jobs, parts, strict=True):
+            self.done(job, self.request.slice(job.tile), part)
+        self._count(jobs)

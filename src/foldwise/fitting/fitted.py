@@ -1,0 +1,63 @@
+"""A fitted model's outputs, in the study's one class order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from foldwise.data import Array, Truth, take
+from foldwise.fitting.jobs import within_budget
+from foldwise.predictions import Output
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    model: Any
+    truth: Truth | None
+    columns: Array | None = None  # the training rows, where the features are a precomputed kernel
+    notes: tuple[str, ...] = ()
+
+    def predict(self, X: Any, rows: Array, outputs: tuple[Output, ...]) -> dict[Output, Array]:
+        with within_budget(self.model, fitting=False):
+            # Each call gets its own copy of the rows, since a step may work in place.
+            return {
+                output: self.align(output, getattr(self.model, output)(features(X, rows, self.columns)))
+                for output in outputs
+            }
+
+    def align(self, output: Output, raw: Any) -> Array:
+        """Turn what the model's method returned into the layout that `Output` describes."""
+        truth = self.truth
+        assert truth is not None
+        if truth.task == "multilabel" and isinstance(raw, list):
+            pairs = zip(raw, self.model.classes_, strict=True)
+            return np.column_stack([columns @ (np.asarray(seen) == 1) for columns, seen in pairs])
+        values = np.asarray(raw.toarray() if sparse.issparse(raw) else raw)
+        if truth.task != "classification":
+            return values.reshape(len(values), *truth.values.shape[1:])
+        if output == "predict":
+            return truth.encode(values.reshape(len(values)))
+        assert truth.classes is not None
+        return spread_classes(output, values, truth.encode(self.model.classes_), len(truth.classes))
+
+
+def spread_classes(output: Output, values: Array, seen: Array, classes: int) -> Array:
+    """Match the columns of a model that saw the classes at positions `seen` to all of the study's."""
+    if np.array_equal(seen, np.arange(classes)):
+        return values
+    if values.ndim == 1:
+        values = np.column_stack([-values, values])
+    unseen = 0 if output == "predict_proba" else np.finfo(values.dtype).min
+    matched = np.full((len(values), classes), unseen, values.dtype)
+    matched[:, seen] = values
+    return matched[:, 1] if output == "decision_function" and classes == 2 else matched
+
+
+def features(X: Any, rows: Array, columns: Array | None) -> Any:
+    """The features of these rows. Those of a precomputed kernel are its training columns alone."""
+    if columns is None:
+        return take(X, rows)
+    if len(getattr(X, "shape", ())) != 2 or X.shape[0] != X.shape[1]:
+        raise ValueError("X should be a square kernel matrix, as an array or a sparse matrix.")
+    return take(take(X, rows).T, columns).T

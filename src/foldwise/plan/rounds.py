@@ -1,0 +1,129 @@
+"""The three ways to hold one repeat of a plan. Rows are positions in the data as given."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.data import Array
+from foldwise.plan.segments import Segments
+
+# Up to this many folds, a pass over the labels for each beats one sort.
+_FEW_FOLDS = 4
+
+
+class Round(ABC):
+    """The folds of one repeat."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def train(self, fold: int) -> Array: ...
+
+    @abstractmethod
+    def validation(self, fold: int) -> Array: ...
+
+    def validations(self, folds: Array) -> Segments:
+        return Segments.of([self.validation(fold) for fold in folds.tolist()])
+
+    def train_sizes(self) -> Array:
+        return np.array([len(self.train(fold)) for fold in range(len(self))])
+
+    def validation_sizes(self) -> Array:
+        return np.array([len(self.validation(fold)) for fold in range(len(self))])
+
+    def training_samples(self, folds: Array, sizes: Array) -> Segments:
+        """A fixed sample of each fold's training rows, of at most the given size."""
+        trains = (self.train(fold) for fold in folds.tolist())
+        return Segments.of([_sample(train, size) for train, size in zip(trains, sizes, strict=True)])
+
+
+@dataclass(frozen=True, eq=False)
+class Partition(Round):
+    """Fold i validates the rows labelled i and trains on all others, but for unused rows, labelled -1."""
+
+    labels: Array
+    count: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    def train(self, fold: int) -> Array:
+        return np.flatnonzero((self.labels != fold) & (self.labels >= 0))
+
+    def validation(self, fold: int) -> Array:
+        return np.flatnonzero(self.labels == fold)
+
+    def validations(self, folds: Array) -> Segments:
+        if len(folds) <= _FEW_FOLDS:
+            return super().validations(folds)
+        sizes = self.validation_sizes()
+        used = np.argsort(self.labels, kind="stable")[len(self.labels) - sizes.sum() :]
+        every = Segments.sized(used, sizes)
+        return every if np.array_equal(folds, np.arange(self.count)) else every.select(folds)
+
+    def train_sizes(self) -> Array:
+        sizes = self.validation_sizes()
+        others: Array = sizes.sum() - sizes
+        return others
+
+    def validation_sizes(self) -> Array:
+        return _label_counts(self.labels, self.count)
+
+    def training_samples(self, folds: Array, sizes: Array) -> Segments:
+        # The next fold is balanced like this one, and together the samples cover the table once.
+        return self.validations((folds + 1) % self.count).thin(sizes)
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks(Round):
+    """Each row lies in one block (-1: unused), and each fold trains on some blocks and validates others."""
+
+    labels: Array
+    trains: Array  # bool, folds x blocks
+    validates: Array
+
+    def __len__(self) -> int:
+        return len(self.trains)
+
+    def train(self, fold: int) -> Array:
+        return self._rows(self.trains[fold])
+
+    def validation(self, fold: int) -> Array:
+        return self._rows(self.validates[fold])
+
+    def train_sizes(self) -> Array:
+        return np.asarray(self.trains @ _label_counts(self.labels, self.trains.shape[1]))
+
+    def validation_sizes(self) -> Array:
+        return np.asarray(self.validates @ _label_counts(self.labels, self.trains.shape[1]))
+
+    def _rows(self, chosen: Array) -> Array:
+        return np.flatnonzero(np.append(chosen, False)[self.labels])
+
+
+@dataclass(frozen=True, eq=False)
+class Listed(Round):
+    """Folds row by row. Order and repeated rows are kept, since they change some fits."""
+
+    pairs: tuple[tuple[Array, Array], ...]
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def train(self, fold: int) -> Array:
+        return self.pairs[fold][0]
+
+    def validation(self, fold: int) -> Array:
+        return self.pairs[fold][1]
+
+
+def _label_counts(labels: Array, count: int) -> Array:
+    return np.bincount(np.add(labels, 1, dtype=np.intp), minlength=count + 1)[1:]
+
+
+def _sample(rows: Array, size: int) -> Array:
+    if len(rows) <= size:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False, shuffle=False))]

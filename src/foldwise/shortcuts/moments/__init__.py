@@ -1,0 +1,5 @@
+"""Models that need only the means and cross-products of their training rows."""
+
+from foldwise.shortcuts.base import Shortcut
+
+SHORTCUTS: tuple[Shortcut, ...] = ()

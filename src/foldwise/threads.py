@@ -1,0 +1,67 @@
+"""One thread budget across folds, BLAS, OpenMP and the models' own `n_jobs`."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, lru_cache
+from typing import Any, TypeVar
+
+from loky import cpu_count
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_granted: ContextVar[int | None] = ContextVar("granted threads", default=None)
+
+
+@cache
+def cores() -> int:
+    return int(cpu_count())
+
+
+def granted() -> int | None:
+    """The threads that the work in hand may use; None where libraries keep their own defaults."""
+    return _granted.get()
+
+
+@contextmanager
+def grant(threads: int | None) -> Iterator[None]:
+    """Set the budget of the calling thread. OpenMP's limit is per thread too, so it follows."""
+    token = _granted.set(threads)
+    try:
+        with limit("openmp", threads):
+            yield
+    finally:
+        _granted.reset(token)
+
+
+@contextmanager
+def limit(api: str, threads: int | None) -> Iterator[None]:
+    """Cap the "blas" or the "openmp" libraries. The cap on BLAS holds for the whole process."""
+    before = [] if threads is None else [(pool, pool.num_threads) for pool in _pools(api, len(sys.modules))]
+    for pool, count in before:
+        pool.set_num_threads(min(count, threads or count))
+    try:
+        yield
+    finally:
+        for pool, count in before:
+            pool.set_num_threads(count)
+
+
+def spread(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """Map NumPy work over the granted threads, in order, with BLAS on one thread in each."""
+    workers = min(granted() or cores(), len(items))
+    with limit("blas", 1):
+        if workers <= 1:
+            return [function(item) for item in items]
+        with ThreadPoolExecutor(workers) as pool:
+            return list(pool.map(function, items))
+
+
+@lru_cache(maxsize=2)
+def _pools(api: str, modules_loaded: int) -> list[Any]:
+    """Finding the libraries takes milliseconds, so look again only after an import."""
+    return list(ThreadpoolController().select(user_api=api).lib_controllers)
