@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from foldwise.data.roles import Groups, Timeline
 from foldwise.data.rows import Array, count_rows, take
 from foldwise.data.truth import Truth
@@ -20,6 +22,8 @@ class Data:
     fit_params: Mapping[str, Any] = field(default_factory=dict)  # those with a value a row are sliced
     seed: int | None = None  # None at the scikit-learn door, where each model is fitted just as it is
     table: Any = None  # as given, with the columns that are not features; `take` leaves it behind
+    unlabelled: Array = field(default_factory=lambda: np.empty(0, np.intp))  # rows that no split may hold
+    undecided: bool = False  # a few whole numbers: classes here, and quantities for a regressor
 
     def __len__(self) -> int:
         return count_rows(self.X)
@@ -38,6 +42,7 @@ class Data:
             self,
             X=rows if X is None else X,
             table=None,
+            unlabelled=self.unlabelled[:0],
             y=take(self.y, rows),
             truth=self.truth and self.truth.take(rows),
             weight=take(self.weight, rows),

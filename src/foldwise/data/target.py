@@ -1,0 +1,128 @@
+"""Reading the target: which task it sets, its classes and its positive class."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from foldwise.data.rows import Array
+from foldwise.data.truth import Truth
+from foldwise.errors import InputError
+from foldwise.text import counted, listed, plain, quote
+
+_FEW_VALUES = 20  # integers with at most this many values may be classes or quantities
+
+
+def read_target(columns: list[pd.Series], task: str | None) -> tuple[Array, Truth, bool]:
+    """The labels as a model receives them, their truth, and whether the model is left to decide the task."""
+    if task not in (None, "classification", "regression"):
+        raise InputError(f'There is no task {quote(task)}. Use "classification" or "regression".')
+    names = tuple(str(column.name) for column in columns if column.name is not None)
+    labels = [_labels(column) for column in columns]
+    if len(columns) > 1:
+        return *_several(labels, columns, task, names), False
+    (y,), (column,) = labels, columns
+    numeric = y.dtype.kind in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype)
+    distinct = _count_values(y)
+    undecided = task is None and numeric and 2 < distinct <= _FEW_VALUES and not (y % 1).any()
+    if task == "regression" or (task is None and numeric and distinct > 2 and not undecided):
+        return y, Truth("regression", _numbers(y, column), names=names), False
+    codes, classes = pd.factorize(y, sort=True)
+    if len(classes) > max(_FEW_VALUES, len(y) / 2):
+        raise InputError(
+            f"{_called(column)} has {len(classes):,} different values in {counted(len(y), 'row')}, such as "
+            f"{listed(map(quote, classes[:3]))}: too many to be classes. If they are quantities, make them "
+            'numbers and use task="regression"; otherwise choose another target.'
+        )
+    return y, Truth("classification", codes, np.asarray(classes), names=names), undecided
+
+
+def with_positive(truth: Truth, positive: Any, set_aside: Array) -> Truth:
+    """Name the positive one of two classes. The rows that are set aside have no say in which is rarer."""
+    classes = [] if truth.classes is None else truth.classes.tolist()
+    if len(classes) != 2:
+        if positive is not None:
+            has = f"has {len(classes)}" if classes else f"is for {truth.task}"
+            raise InputError(
+                f"positive={quote(positive)} needs two classes, and the target {has}. Leave it out."
+            )
+        return truth
+    if positive is not None:
+        return replace(truth, positive=_position(positive, classes))
+    if classes in ([0, 1], [-1, 1], ["0", "1"], ["-1", "1"]):
+        return replace(truth, positive=1)
+    first, second = np.bincount(np.delete(truth.values, set_aside), minlength=2)
+    return replace(truth, positive=int(second <= first))
+
+
+def _position(label: Any, classes: list[Any]) -> int:
+    """On the command line a label is text, whatever the column holds."""
+    if label in classes:
+        return classes.index(label)
+    for position, known in enumerate(classes):
+        spellings = {str(known).casefold(), f"{known:g}" if isinstance(known, float) else None}
+        if str(label).casefold() in spellings:
+            return position
+    raise InputError(
+        f"There is no class {quote(label)} for positive. Use {listed(map(quote, classes), last='or')}."
+    )
+
+
+def _several(
+    labels: list[Array], columns: list[pd.Series], task: str | None, names: tuple[str, ...]
+) -> tuple[Array, Truth]:
+    numbers = np.column_stack([_numbers(y, column) for y, column in zip(labels, columns, strict=True)])
+    if task != "regression" and np.isin(numbers, (0, 1)).all():
+        return numbers.astype(np.int64), Truth("multilabel", numbers.astype(np.int64), names=names)
+    if task == "classification":
+        raise InputError(
+            f"Several targets are classified as labels of 0 and 1, and these hold "
+            f"{numbers[~np.isin(numbers, (0, 1))][0]:g}. Recode them, or study one target at a time."
+        )
+    return np.column_stack(labels), Truth("regression", numbers, names=names)
+
+
+def _labels(column: pd.Series) -> Array:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(column.cat.categories.dtype)
+    kind = types.infer_dtype(column)
+    if kind == "decimal":
+        column = column.astype(float)
+    elif kind not in ("string", "boolean", "integer", "floating", "mixed-integer-float"):
+        raise InputError(
+            f"{_called(column)} holds {kind} values, such as {plain(repr(column.iloc[0]))}. "
+            "Make it all numbers, all booleans or all text."
+        )
+    y = np.asarray(
+        (pd.to_numeric(column) if kind == "mixed-integer-float" else column.infer_objects()).to_numpy()
+    )
+    if y.dtype.kind == "f" and np.isinf(y).any():
+        rows = listed(np.flatnonzero(np.isinf(y)))
+        raise InputError(f"{_called(column)} is infinite at row positions {rows}. Mend or remove those rows.")
+    if _count_values(y) == 1:
+        raise InputError(
+            f"{_called(column)} is {quote(y[0])} in every row, so there is nothing to predict. "
+            "Choose a target that varies."
+        )
+    return y
+
+
+def _numbers(y: Array, column: pd.Series) -> Array:
+    if y.dtype.kind not in "biuf":
+        raise InputError(
+            f"{_called(column)} holds text, such as {quote(y[0])}, where regression and several targets need "
+            "numbers. Make it numbers, or study it alone as classes."
+        )
+    return y.astype(np.float64, copy=False)
+
+
+def _count_values(y: Array) -> int:
+    """Exact up to `_FEW_VALUES`. The first rows settle it for most numeric targets."""
+    seen = len(pd.unique(y[:200]))
+    return seen if seen > _FEW_VALUES else len(pd.unique(y))
+
+
+def _called(column: pd.Series) -> str:
+    return "The target" if column.name is None else f"The target {quote(column.name)}"
