@@ -1,6 +1,9 @@
 """One real fit of one model on one training set: the only place where a user's model is fitted."""
 
 from foldwise.fitting.fit import fit
-from foldwise.fitting.fitted import Fitted
+from foldwise.fitting.fitted import Fitted, spread_classes
+from foldwise.fitting.function import Fold, is_function
+from foldwise.fitting.needs import steers
+from foldwise.fitting.prepare import offered, prepare
 
-__all__ = ["Fitted", "fit"]
+__all__ = ["Fitted", "Fold", "fit", "is_function", "offered", "prepare", "spread_classes", "steers"]

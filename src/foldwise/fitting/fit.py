@@ -7,11 +7,14 @@ from sklearn.utils import get_tags
 
 from foldwise.data import Array, Data
 from foldwise.fitting.fitted import Fitted, features
+from foldwise.fitting.function import Function, Pending
 from foldwise.fitting.jobs import within_budget
 
 
 def fit(model: Any, data: Data, train: Array) -> Fitted:
     """Fit `model`, which the caller has built for the purpose, on these rows."""
+    if isinstance(model, Function):
+        return Pending(model, data.truth, training=data.take(train))
     columns = train if _pairwise(model) else None
     rows = data.take_roles(train, features(data.X, train, columns))
     params = dict(rows.fit_params)

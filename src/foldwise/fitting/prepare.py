@@ -1,0 +1,103 @@
+"""What is settled about a user's model once, before any fit."""
+
+from inspect import signature
+from typing import Any
+
+from sklearn.base import clone
+
+from foldwise.data import Data, Truth
+from foldwise.errors import InputError
+from foldwise.fitting.folds import has_folds, wants_groups
+from foldwise.fitting.function import Function, is_function
+from foldwise.fitting.parts import is_a, last_step, name_of, walk
+from foldwise.fitting.weights import require_weighable
+from foldwise.predictions import Output
+from foldwise.text import plain, quote
+
+_MODELS = "Pass a scikit-learn estimator, such as Ridge(), or a function of one fold."
+
+
+def prepare(model: Any, data: Data) -> Any:
+    """A seeded copy of a model, or a plain function wrapped. A transformer or a sampler, as a tuning grid
+    may hold, is copied and seeded too.
+    """
+    if is_function(model):
+        return model if isinstance(model, Function) else _wrapped(model)
+    model = _copied(model)
+    for part in walk(model):
+        _seed(part, data.seed)
+        if data.group is None and has_folds(part) and wants_groups(part.cv):
+            raise InputError(
+                f"{name_of(part)} has cv={name_of(part.cv)}, and the study has no groups. "
+                "Give the study a group, or set cv to a number."
+            )
+    if data.weight is not None and hasattr(model, "predict"):
+        require_weighable(model)
+    return model
+
+
+def offered(model: Any, truth: Truth) -> tuple[Output, ...]:
+    """The outputs that a model can give. Whether a function gives probabilities shows when it has run."""
+    if is_function(model):
+        return ("predict",) if truth.task == "regression" else ("predict", "predict_proba")
+    if not hasattr(model, "predict"):
+        remedy = (
+            "Set refit=True."
+            if getattr(model, "refit", True) is False
+            else "End it with a model that predicts."
+        )
+        raise InputError(f"{name_of(model)} has no predict method. {remedy}")
+    if truth.task == "regression":
+        return ("predict",)
+    scores: tuple[Output, ...] = ("predict_proba", "decision_function")
+    return ("predict", *(output for output in scores if _gives(model, output)))
+
+
+def _gives(model: Any, output: Output) -> bool:
+    # One score for each pair of classes is no score for each class.
+    pairs = output == "decision_function" and any(
+        getattr(part, "decision_function_shape", None) == "ovo" for part in walk(last_step(model))
+    )
+    return hasattr(model, output) and not pairs
+
+
+def _wrapped(function: Any) -> Function:
+    wrapped = Function(function)
+    if is_a(function, "Module"):
+        raise InputError(
+            f"{name_of(function)} is a network, with no fit method. Pass a function of one fold that trains it."
+        )
+    try:
+        signature(function).bind(None)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"The function {plain(wrapped)} cannot be called with one fold. Write it as def model(fold), "
+            "with a default for any other argument."
+        ) from None
+    return wrapped
+
+
+def _copied(model: Any) -> Any:
+    if isinstance(model, type):
+        raise InputError(f"The model is the class {model.__name__}. Pass an instance: {model.__name__}().")
+    if isinstance(model, str):
+        raise InputError(f"The model is the text {quote(model)}. {_MODELS}")
+    if not hasattr(model, "fit"):
+        raise InputError(f"The model is {'None' if model is None else 'a ' + name_of(model)}. {_MODELS}")
+    try:
+        return clone(model)
+    except (AttributeError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"{name_of(model)} cannot be copied for each fold: {plain(error).rstrip('.')}. Derive it from "
+            "scikit-learn's BaseEstimator and store each argument unchanged, or pass a function of one fold."
+        ) from error
+
+
+def _seed(part: Any, seed: int | None) -> None:
+    params = part.get_params(deep=False)
+    # LightGBM and XGBoost also take their seed by that name.
+    if params.get("random_state", 0) is None and params.get("seed") is None:
+        part.random_state = seed
+    splitter = params.get("cv")
+    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
+        splitter.random_state = seed
