@@ -18,6 +18,7 @@ from foldwise.errors import FitError
 from foldwise.predictions import Cell, Failure, Predictions
 from foldwise.request import Request
 from foldwise.shortcuts import SHORTCUTS, Job, Shortcut, serve
+from foldwise.shortcuts.serve import Execute
 from foldwise.text import plain
 
 # Reduces a tile's predictions to an array of candidates x splits x anything.
@@ -32,6 +33,11 @@ class Engine:
     shortcuts: Sequence[Shortcut] = SHORTCUTS
     progress: Progress | None = None
     merge_warnings: bool = True
+    execute: Execute | None = None  # where jobs run; by default in lanes on the local cores
+
+    @property
+    def executor(self) -> Execute:
+        return self.execute or partial(run_in_lanes, cores=self.cores)
 
     def run(
         self,
@@ -72,8 +78,7 @@ class Engine:
         # Either way the filters are put back, which fits in other threads may leave in disorder.
         guard = _merged_warnings() if self.merge_warnings else warnings.catch_warnings()
         with guard, threads.grant(self.cores), threads.limit("blas", self.cores):
-            execute = partial(run_in_lanes, cores=self.cores)
-            whole.declined |= serve(request, wanted, self.shortcuts, execute, done)
+            whole.declined |= serve(request, wanted, self.shortcuts, self.executor, done)
         return whole
 
 
