@@ -1,0 +1,21 @@
+"""Metrics: stored predictions in, scores out, for many candidates and folds at once."""
+
+from foldwise.metrics.base import Metric, one_row_folds, walks_forward
+from foldwise.metrics.batch import Batch
+from foldwise.metrics.catalogue import plain_name
+from foldwise.metrics.choose import choose_metrics
+from foldwise.metrics.functions import metric
+from foldwise.metrics.replay import Replay
+from foldwise.metrics.twins import sklearn_twin
+
+__all__ = [
+    "Batch",
+    "Metric",
+    "Replay",
+    "choose_metrics",
+    "metric",
+    "one_row_folds",
+    "plain_name",
+    "sklearn_twin",
+    "walks_forward",
+]

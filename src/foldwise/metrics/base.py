@@ -1,0 +1,124 @@
+"""The protocol of all metrics: tally each fold once, then read any score from the tallies."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Container
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from foldwise.data import Array, Data
+from foldwise.metrics.batch import Batch
+from foldwise.plan import Plan
+from foldwise.predictions import Output
+
+# The ranges of scores, which also set the shape of their intervals.
+LOSS, SHARE, SKILL, ANY = (0.0, inf), (0.0, 1.0), (-inf, 1.0), (-inf, inf)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Metric(ABC):
+    """A tally is candidates x segments x anything. It holds NaN only where predictions cannot be scored,
+    which spoils the value, whereas a fold on which the metric is merely undefined is passed over.
+    """
+
+    name: str
+    higher_is_better: bool = True
+    reads: tuple[Output, ...] = ("predict",)  # any one of them, the first by choice
+    limits: tuple[float, float] = ANY
+    stepped: bool = False  # a row counts as right or wrong, with nothing between
+    by_class: bool = False  # a rare class weighs as much as a common one
+
+    @abstractmethod
+    def tally(self, batch: Batch) -> Array: ...
+
+    @abstractmethod
+    def folds(self, tally: Array) -> Array:
+        """Candidates x segments, NaN where the metric is undefined."""
+
+    def output(self, available: Container[Output]) -> Output | None:
+        return next((output for output in self.reads if output in available), None)
+
+    def read(self, batch: Batch) -> Array:
+        output = self.output(batch.outputs)
+        assert output is not None
+        return batch.outputs[output]
+
+    def obstacle(self, data: Data, plan: Plan) -> str | None:
+        """Why no model could be scored on this plan, and the remedy."""
+        return None
+
+    def value(self, tally: Array, plan: Plan) -> Array:
+        """Each candidate's score, from the tally of all the plan's splits."""
+        return self.average(tally)
+
+    def pooled(self, tally: Array) -> Array:
+        """Each candidate's score over all these segments."""
+        return self.average(tally)
+
+    def average(self, tally: Array) -> Array:
+        return np.where(np.isnan(tally).any(axis=(1, 2)), np.nan, mean_of_defined(self.folds(tally)))
+
+    def contributions(self, batch: Batch, tally: Array, starts: Array) -> Array | None:
+        """How far each entry of a one-candidate batch moves the score of its repeat, to first order.
+
+        Repeat i is segments `starts[i]` up to `starts[i + 1]`. None where there is no row-wise form.
+        """
+        return None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pooling(Metric):
+    """A metric whose tallies merge into the tally of all their rows."""
+
+    @abstractmethod
+    def influence(self, batch: Batch, tally: Array) -> Array | None:
+        """How far each entry moves the score of its own segment: 1 x entries."""
+
+    def merge(self, tally: Array, starts: Array) -> Array:
+        return np.add.reduceat(tally, starts[:-1], axis=1)
+
+    def value(self, tally: Array, plan: Plan) -> Array:
+        return self.average(tally if walks_forward(plan) else self.merge(tally, plan.starts))
+
+    def pooled(self, tally: Array) -> Array:
+        return self.average(self.merge(tally, np.array([0, tally.shape[1]])))
+
+    def contributions(self, batch: Batch, tally: Array, starts: Array) -> Array | None:
+        with np.errstate(all="ignore"):
+            moves = self.influence(batch.joined(starts), self.merge(tally, starts))
+        return None if moves is None else moves[0]
+
+
+def walks_forward(plan: Plan) -> bool:
+    """Whether the folds follow each other in time, where pooling would credit a model with the trend."""
+    if plan.kind != "custom":
+        return plan.kind == "walk_forward"
+    # Such as scikit-learn's TimeSeriesSplit, for which the order of the rows is the order in time.
+    return len(plan) > 1 and all(train.max(initial=0) < rows.min(initial=plan.rows) for train, rows in plan)
+
+
+def one_row_folds(plan: Plan) -> bool:
+    return bool(plan.validation_sizes.max() == 1)
+
+
+def mean_of_defined(values: Array) -> Array:
+    """The mean over the last axis of all but NaN, which unlike `nanmean` is quick and never warns."""
+    defined = ~np.isnan(values)
+    return ratio(values.sum(axis=-1, where=defined), defined.sum(axis=-1))
+
+
+def ratio(above: Array, below: Array, otherwise: float = np.nan) -> Array:
+    """`above / below`, and `otherwise` where `below` is 0."""
+    with np.errstate(all="ignore"):
+        return np.where(below == 0, otherwise, above / below)
+
+
+def side_by_side(*parts: Array) -> Array:
+    """A tally from parts of candidates (or 1) x segments x columns."""
+    tally = np.empty((max(map(len, parts)), parts[0].shape[1], sum(part.shape[2] for part in parts)))
+    start = 0
+    for part in parts:
+        tally[..., start : start + part.shape[2]] = part
+        start += part.shape[2]
+    return tally
