@@ -1,0 +1,57 @@
+"""Columns of text, as every format hands them over."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from typing import Any, TypeAlias
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise.data import Array
+
+Text: TypeAlias = Any  # an Arrow chunked array of large strings, with "" for an empty cell
+
+# Missing in any column, and missing only where the other cells are numbers or dates.
+MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N")
+NO_VALUE = re.compile(
+    r"(?i)[-–—.?*_/:]*|n[./]?[ad]\.?|nan|nat|null|nil|none|missing|unknown|tb[adc]|k\.? ?a\.?|<na>|\\n"
+    r"|#[a-z][^ ]*|not (available|applicable|known)"
+)
+
+
+@dataclass(frozen=True)
+class Cells:
+    names: list[str]  # as written; "" where a column has none
+    columns: list[Text]
+    decimal: str | None  # the mark that goes with the format, for a table whose numbers prove neither
+
+
+def by_column(rows: Iterable[Sequence[str]], width: int) -> list[Text]:
+    """Rows as columns. Short rows are filled with empty cells, and cells past `width` are cut."""
+    chunks: list[list[Any]] = [[] for _ in range(width)]
+    rest = iter(rows)
+    while batch := list(islice(rest, 10_000)):
+        for chunk, cells in zip(chunks, zip_longest([""] * width, *batch, fillvalue=""), strict=False):
+            chunk.append(pa.array(cells[1:], pa.large_string()))
+    return [pa.chunked_array(chunk, pa.large_string()) for chunk in chunks]
+
+
+def cleaned(text: Text) -> Text:
+    """Without the differences that cannot be seen: outer spaces, kinds of space, accents stored apart."""
+    if pc.all(pc.string_is_ascii(text)).as_py() is not False:
+        return pc.ascii_trim(text, " \t\r\n\0")
+    spaced = pc.replace_substring_regex(text, "[\u00a0\u2009\u202f\u3000]", " ")
+    return pc.utf8_trim(pc.utf8_normalize(spaced, "NFC"), " \t\r\n\0\ufeff\u200b")
+
+
+def mask(flags: Any) -> Array:
+    values: Array = flags.fill_null(False).to_numpy(zero_copy_only=False)
+    return values
+
+
+def distinct(text: Text) -> tuple[Any, Array]:
+    """The distinct cells, and the position of each row's cell among them."""
+    encoded = text.combine_chunks().dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()

@@ -1,0 +1,50 @@
+"""Parquet and Feather, whose columns come with their types."""
+
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from foldwise.errors import InputError
+from foldwise.tables.columns import typed
+from foldwise.tables.options import Options
+from foldwise.tables.source import Content, Format
+
+
+def read_columnar(content: Content, kind: Format, options: Options, notes: list[str]) -> pd.DataFrame:
+    from pyarrow import feather, parquet
+
+    source = pa.BufferReader(pa.py_buffer(content))
+    try:
+        table = parquet.ParquetFile(source).read() if kind == "Parquet" else feather.read_table(source)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"Its {kind} data is damaged ({error}). Save or copy it again.") from error
+    if not table.num_rows:
+        raise InputError("It has no rows. Save it again with its data.")
+    notes.append(kind)
+    # An index that pandas stored is a column like any other if it has a name, and row numbers if not.
+    columns = {name: table.column(at) for at, name in enumerate(table.column_names)}
+    columns = {name: column for name, column in columns.items() if not _is_row_numbers(name, column)}
+    texts = {name: _text(column) for name, column in columns.items() if _is_text(column.type)}
+    series = typed(texts, ".", options, notes)
+    return pd.DataFrame({n: series[n] if n in texts else _series(c) for n, c in columns.items()}, copy=False)
+
+
+def _is_row_numbers(name: str, column: Any) -> bool:
+    return name.startswith("__index_level_") and not pa.types.is_temporal(column.type)
+
+
+def _is_text(kind: Any) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _text(column: Any) -> Any:
+    return column.cast(pa.large_string()).fill_null("")
+
+
+def _series(column: Any) -> pd.Series:
+    if pa.types.is_decimal(column.type):
+        column = column.cast(pa.float64())
+    if pa.types.is_boolean(column.type) and column.null_count:
+        return column.to_pandas().astype("boolean")
+    return column.to_pandas(date_as_object=False)

@@ -1,0 +1,181 @@
+"""Numbers written for people: decimal commas, thousands marks, currencies, units and a few odd cells."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from foldwise.data import Array
+from foldwise.tables.cells import MISSING, NO_VALUE, Text, distinct, mask
+
+# Patterns here suit both Python and Arrow's RE2.
+_CURRENCY = "(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|INR|Rs\\.?)"
+_UNIT = "[%‰°$€£¥₹₩₽₺₪円元][CF]?| [A-Za-zµμ°%$€£¥₹₩₽₺₪][A-Za-zµμłč/.²³23]{0,9}|[kmcµμ]?[gmlsh][²³23]?|kWh?|lbs?|min|km/h"
+NUMBER = (
+    rf"^(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner>[-−]?)"
+    r"(?P<digits>\d+(?:[.,'’ ]\d+)*\.?|[.,]\d+)(?P<exponent>(?:[eE][-+]?\d+)?)"
+    rf"(?P<unit>(?:{_UNIT})?)(?P<close>[-)]?)$"
+)
+_DIGITS = {
+    ".": r"^(?:\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?$",
+    ",": r"^(?:\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,\d+)?$",
+}
+_CODE = r"^(?:[A-Z]+[-_/]?\d[-_/.A-Z\d]*|\d+[-_/]?[A-Za-z][-_/A-Z\d]*|\d+[-_/][-_/\d]+)$"
+_EXACT = 2**53  # larger whole numbers lose digits as floats
+_PROBE = 200
+
+
+def plain_numbers(text: Text) -> Any:
+    """The numbers in a column that a program wrote, with a decimal point; None for any other column."""
+    probe = _blanked(text.take(np.arange(0, len(text), max(1, len(text) // _PROBE))))
+    for kind in (pa.int64(), pa.float64()):
+        if _cast(probe, kind) is None:  # on a few cells first, since a cast that fails is slow
+            continue
+        numbers = _cast(text, kind) if not probe.null_count else None
+        if numbers is None:
+            numbers = _cast(_blanked(text), kind)
+        if numbers is not None:
+            return None if _are_codes(text, numbers) else numbers
+    return None
+
+
+def _blanked(text: Text) -> Text:
+    return pc.if_else(pc.is_in(text, pa.array(MISSING, text.type)), None, text)
+
+
+def _cast(text: Text, kind: Any) -> Any:
+    try:
+        return pa.chunked_array([chunk.cast(kind) for chunk in text.chunks], kind)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _are_codes(text: Text, numbers: Any) -> bool:
+    """Whether numbers would lose what tells these cells apart: leading zeros, or the digits of a long code."""
+    if pa.types.is_floating(numbers.type):
+        if _has_fractions(numbers):
+            return False
+        return _any(text, r"^(0\d+|\d{16,})$")
+    padded = text.filter(pc.starts_with(text, "0"))
+    if pc.any(pc.greater(pc.binary_length(padded), 1)).as_py():
+        return True
+    return bool(numbers.null_count) and (pc.max(pc.abs(numbers)).as_py() or 0) > _EXACT
+
+
+def _has_fractions(numbers: Any) -> bool:
+    return any(pc.any(pc.greater(chunk, pc.floor(chunk))).as_py() for chunk in numbers.chunks)
+
+
+def _any(text: Text, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
+
+
+def proves_point(text: Text) -> bool:
+    """Whether one of these plain numbers has a point that cannot mark thousands."""
+    pattern = r"(^|[^\d])(0?|\d{4,})\.|\.(\d{0,2}|\d{4,})($|[^\d])"
+    return _any(text.slice(0, _PROBE), pattern) or _any(text, pattern)
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """A column of numbers as people write them. Each distinct cell is taken apart once."""
+
+    cells: Any
+    rows: Array  # each row's position in `cells`
+    parts: Any
+
+    @classmethod
+    def of(cls, text: Text) -> "Written | None":
+        """None where the column is not numbers."""
+        probe = text.take(np.arange(0, len(text), max(1, len(text) // _PROBE))).to_pylist()
+        filled = [cell for cell in probe if not NO_VALUE.fullmatch(cell)]
+        if len(filled) > 10 and sum(bool(re.match(NUMBER, cell)) for cell in filled) < len(filled) / 3:
+            return None
+        cells, rows = distinct(text)
+        digits = pc.if_else(
+            pc.match_substring_regex(cells, "[０-９]"), pc.utf8_normalize(cells, "NFKC"), cells
+        )
+        written = cls(cells, rows, pc.extract_regex(digits, NUMBER))
+        return written if written._are_numbers() else None
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.rows, minlength=len(self.cells))
+
+    @cached_property
+    def unit(self) -> str:
+        """The unit on most of the numbers, if there is one."""
+        units, at = distinct(pa.chunked_array([pc.utf8_trim(self._part("unit"), " ")]))
+        return str(units[int(np.bincount(at, self.counts * mask(self.parts.is_valid())).argmax())])
+
+    @cached_property
+    def fits(self) -> dict[str, Array]:
+        """Which cells are numbers with each decimal mark."""
+        units = pc.utf8_trim(self._part("unit"), " ")
+        whole = mask(self.parts.is_valid()) & mask(pc.is_in(units, pa.array(["", self.unit], units.type)))
+        whole &= self._has("open", r"\(") == self._has("close", r"\)")
+        return {mark: whole & self._has("digits", pattern) for mark, pattern in _DIGITS.items()}
+
+    @cached_property
+    def mark(self) -> str | None:
+        """The decimal mark that the cells prove."""
+        point, comma = (self.counts[fits].sum() for fits in self.fits.values())
+        return None if point == comma else "." if point > comma else ","
+
+    @property
+    def two_ways(self) -> str | None:
+        """A cell such as 1,234, whose value depends on the mark."""
+        marked = np.flatnonzero(self.fits["."] & self.fits[","] & self._has("digits", "[.,]"))
+        return str(self.cells[marked[0]]) if len(marked) else None
+
+    def values(self, mark: str) -> Array:
+        fits = self.fits[mark]
+        digits = pc.replace_substring_regex(self._part("digits"), rf"[^\d{mark}]", "")
+        joined = pc.binary_join_element_wise(
+            pc.replace_substring(digits, ",", "."), self._part("exponent"), pa.scalar("", digits.type)
+        )
+        numbers = np.full(len(fits), np.nan)
+        numbers[fits] = joined.filter(fits).cast(pa.float64()).to_numpy()
+        negative = self._has("sign", "[-−–]") | self._has("inner", ".") | self._has("close", ".")
+        numbers[negative] *= -1
+        numbers[self._is(r"(?i)^\+?(inf|infinity|∞)$")] = np.inf
+        numbers[self._is(r"(?i)^-(inf|infinity|∞)$")] = -np.inf
+        whole = (
+            fits.all() and not self._has("digits", f"[{mark}]").any() and not self._has("exponent", ".").any()
+        )
+        return (numbers.astype(np.int64) if whole else numbers)[self.rows]
+
+    def odd(self, fits: Array) -> Array:
+        """Which cells hold something that is neither a number nor a way to say that there is none."""
+        return ~fits & ~self._is(f"(?i)^(?:{NO_VALUE.pattern.removeprefix('(?i)')}|[-+]?(inf|infinity|∞))$")
+
+    def _are_numbers(self) -> bool:
+        fits = self.fits["."] | self.fits[","]
+        odd = self.odd(fits)
+        numbers, others = self.counts[fits].sum(), self.counts[odd].sum()
+        if others >= numbers:
+            return False
+        measured = self._has("digits", "[.,]")[fits].mean() > 0.1
+        if not measured and self._is(r"^(0\d+|\d{16,})$").any():
+            return False
+        if others <= 3 and numbers >= 4 * others:
+            return True
+        if (odd & self._is(_CODE)).sum() > max(2, odd.sum() / 2):  # invoice C5363 among 5362 and 5364
+            return False
+        if self.counts[odd & mask(self.parts.is_valid())].sum() > numbers / 20:  # other units
+            return False
+        # Among a few whole numbers, a common word is one more category: 1, 2, 3 and "more".
+        return bool(measured or others <= numbers * (0.1 if fits.sum() > 12 else 0.02))
+
+    def _part(self, name: str) -> Any:
+        return pc.struct_field(self.parts, name).fill_null("")
+
+    def _has(self, part: str, pattern: str) -> Array:
+        return mask(pc.match_substring_regex(self._part(part), pattern))
+
+    def _is(self, pattern: str) -> Array:
+        return mask(pc.match_substring_regex(self.cells, pattern))

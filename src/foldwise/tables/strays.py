@@ -1,0 +1,128 @@
+"""Rows that are not data: empty ones, repeats of the header, totals, and notes below the table."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from foldwise.data import Array
+from foldwise.tables.cells import Cells, Text, mask
+from foldwise.text import counted, quote
+
+_TOTALS = (
+    "(grand |sub-? ?)?totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme|totale?|totaal|suma|somme"
+    "|razem|toplam|итого|всего|合計|合计|总计|総計|小計|합계"
+)
+_SUMMARIES = (
+    f"{_TOTALS}|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|overall|count|min|max"
+)
+_TOTAL = re.compile(rf"(?i)^ *(?:(?:{_TOTALS})(?:[ :].*)?|.* (?:sub)?total) *$")
+_SUMMARY = re.compile(rf"(?i)\W*(?:{_SUMMARIES})\W*")
+_LAST_ROWS = 30
+_SEARCHED_ROWS = 200_000  # sheets with subtotals are smaller
+_LABEL_COLUMNS = 3
+
+
+def without_strays(cells: Cells, notes: list[str]) -> list[Text]:
+    columns = cells.columns
+    for what, find in (
+        ("empty row", _empty),
+        ("repeated header", lambda columns: _equal_to(columns, cells.names)),
+        ("closing line", _closing),
+        ("totals row", _totals),
+    ):
+        rows = find(columns) if len(columns[0]) else []
+        if len(rows):
+            label = next(filter(None, _row(columns, rows[0])), None)
+            notes.append(
+                f"{counted(len(rows), what)} left out" + (f" ({quote(label[:40])})" if label else "")
+            )
+            columns = _without(columns, rows)
+    if len(kept := _labelled_total(columns)):
+        label = next(filter(_TOTAL.match, _row(columns, kept[0])))
+        notes.append(f"{counted(len(kept), 'row')} labelled like {quote(label[:40])} kept as data")
+    return columns
+
+
+def ends_in_sums(frame: pd.DataFrame) -> bool:
+    """Whether the last row holds the sums of the others, whatever its label."""
+    numbers = [values.to_numpy() for _, values in frame.items() if values.dtype.kind in "if"]
+    sums = sum(map(_ends_in_sum, numbers))
+    return sums >= 1 and (len(frame) >= 10 or (len(frame) > 3 and sums >= 2))
+
+
+def _ends_in_sum(values: Array) -> bool:
+    last, others = values[-1], values[:-1]
+    # A sum that is no larger than its parts, as among zeros and ones, can be chance.
+    if not np.isfinite(last) or (np.abs(others[:1000]) >= abs(last)).any():
+        return False
+    return np.count_nonzero(np.nan_to_num(others)) >= 3 and bool(
+        abs(np.nansum(others) - last) <= 1e-4 * abs(last)
+    )
+
+
+def _row(columns: list[Text], at: int) -> list[str]:
+    return [column[at].as_py().strip() for column in columns]
+
+
+def _without(columns: list[Text], rows: Array) -> list[Text]:
+    if rows[0] == len(columns[0]) - len(rows):
+        return [column.slice(0, rows[0]) for column in columns]
+    keep = np.ones(len(columns[0]), bool)
+    keep[rows] = False
+    return [column.filter(keep) for column in columns]
+
+
+def _empty(columns: list[Text]) -> Array:
+    return _equal_to(columns, [""] * len(columns))
+
+
+def _equal_to(columns: list[Text], cells: list[str]) -> Array:
+    rows = np.flatnonzero(mask(pc.equal(pc.ascii_trim_whitespace(columns[0]), cells[0])))
+    for column, cell in zip(columns[1:], cells[1:], strict=True):
+        if len(rows):
+            rows = rows[mask(pc.equal(pc.ascii_trim_whitespace(column.take(rows)), cell))]
+    return rows
+
+
+def _closing(columns: list[Text]) -> Array:
+    """The last rows, where they hold only words in the first cell: a source, a footnote, a count of rows."""
+    size = end = len(columns[0])
+    while len(columns) > 1 and end > max(1, size - _LAST_ROWS):
+        first, *rest = _row(columns, end - 1)
+        like_data = len(columns) == 2 and " " not in first and first[:1].isalnum()
+        if any(rest) or like_data or re.fullmatch(r"[-+]?\d[-\d.,/: ]*", first):
+            break
+        end -= 1
+    return np.arange(end, size)
+
+
+def _totals(columns: list[Text]) -> Array:
+    """Rows with a label such as "Total" that close the table, or that leave empty what other rows fill."""
+    size = end = len(columns[0])
+    while end > max(1, size - _LAST_ROWS) and _is_summary(columns, end - 1):
+        end -= 1
+    labelled = _labelled_total(columns)
+    if 0 < len(labelled) < size / 2:
+        empty = np.column_stack([mask(pc.equal(column, "")) for column in columns])
+        always_filled = ~np.delete(empty, labelled, axis=0).any(axis=0)
+        labelled = labelled[empty[labelled][:, always_filled].any(axis=1)]
+    else:
+        labelled = labelled[:0]
+    return np.union1d(labelled, np.arange(end, size))
+
+
+def _is_summary(columns: list[Text], at: int) -> bool:
+    """Whether a row opens with a word such as "Total" or "Mean" that is not one of its column's values."""
+    column, label = next((c, cell) for c, cell in zip(columns, _row(columns, at), strict=True) if cell)
+    if not _SUMMARY.fullmatch(label):
+        return False
+    return bool(pc.sum(pc.equal(column, column[at])).as_py() == 1)
+
+
+def _labelled_total(columns: list[Text]) -> Array:
+    """Rows with a label such as "Total" or "North total" in one of the first columns."""
+    start = 0 if len(columns[0]) <= _SEARCHED_ROWS else len(columns[0]) - _LAST_ROWS
+    found = [mask(pc.match_substring_regex(c.slice(start), _TOTAL.pattern)) for c in columns[:_LABEL_COLUMNS]]
+    return start + np.flatnonzero(np.any(found, axis=0))
