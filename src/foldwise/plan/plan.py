@@ -1,20 +1,23 @@
 """An immutable sequence of splits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from hashlib import sha256
+from itertools import chain
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from foldwise.data import Array, count_rows
 from foldwise.errors import InputError
-from foldwise.plan.rounds import Round
+from foldwise.plan.rounds import Partition, Round
 from foldwise.plan.segments import Segments
 from foldwise.text import counted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Plan:
     """Iterates `(train, validation)` arrays of row positions, and is a valid scikit-learn `cv=`.
 
@@ -28,14 +31,22 @@ class Plan:
     test_rows: Array = field(default_factory=lambda: np.empty(0, np.intp))
     description: str = ""  # one line: the folds, and the question that they answer
     notes: tuple[str, ...] = ()  # what the user did not ask for, and why
+    # Rows in no fold and in no final fit, since they would give the test set away.
+    gap_rows: Array = field(default_factory=lambda: np.empty(0, np.intp))
+    table: Any = None  # only for `save` to fingerprint: a copy or a pickle leaves it behind
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {"table": None}
+
+    def __repr__(self) -> str:
+        return f"<Plan for {counted(self.rows, 'row')}: {self.description or counted(len(self), 'split')}>"
 
     def __len__(self) -> int:
         return int(self.starts[-1])
 
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
         for folds in self.rounds:
-            for fold in range(len(folds)):
-                yield folds.train(fold), folds.validation(fold)
+            yield from folds
 
     def __getitem__(self, split: int) -> tuple[Array, Array]:
         split = range(len(self))[split]
@@ -51,6 +62,37 @@ class Plan:
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return len(self)
+
+    @property
+    def folds(self) -> int:
+        """The folds in a repeat; the most, where repeats differ."""
+        return max(map(len, self.rounds))
+
+    @property
+    def repeats(self) -> int:
+        return len(self.rounds)
+
+    def first_repeat(self) -> "Plan":
+        if self.repeats == 1:
+            return self
+        description = self.description.replace(f" x {counted(self.repeats, 'repeat')}", "", 1)
+        return replace(self, rounds=self.rounds[:1], description=description)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of every split and of the test set, the same on any machine."""
+        parts = (part for folds in self.rounds for part in _content(folds))
+        digest = sha256(f"{self.rows} {self.starts.tolist()}".encode())
+        for part in chain([self.test_rows, self.gap_rows], parts):
+            digest.update(f"{len(part)}:".encode())
+            digest.update(np.ascontiguousarray(part, "<i4" if self.rows < 2**31 else "<i8").data)
+        return digest.hexdigest()[:16]
+
+    def save(self, path: str | PathLike[str], *, id: Any = None, table: Any = None) -> None:
+        """Write a fold file, keyed by row position or by the table's column `id`."""
+        from foldwise.plan.files import save_plan
+
+        save_plan(self, path, self.table if table is None else table, id)
 
     @cached_property
     def starts(self) -> Array:
@@ -87,3 +129,7 @@ class Plan:
     @cached_property
     def validation_sizes(self) -> Array:
         return np.concatenate([folds.validation_sizes() for folds in self.rounds])
+
+
+def _content(folds: Round) -> Iterator[Array]:
+    return iter([folds.labels]) if isinstance(folds, Partition) else chain.from_iterable(folds)

@@ -1,7 +1,8 @@
 """The three ways to hold one repeat of a plan. Rows are positions in the data as given."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +24,13 @@ class Round(ABC):
 
     @abstractmethod
     def validation(self, fold: int) -> Array: ...
+
+    @abstractmethod
+    def placed(self, rows: Array, total: int) -> "Round":
+        """These folds in a table of `total` rows, where row i is now `rows[i]`."""
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        return ((self.train(fold), self.validation(fold)) for fold in range(len(self)))
 
     def validations(self, folds: Array) -> Segments:
         return Segments.of([self.validation(fold) for fold in folds.tolist()])
@@ -55,6 +63,9 @@ class Partition(Round):
     def validation(self, fold: int) -> Array:
         return np.flatnonzero(self.labels == fold)
 
+    def placed(self, rows: Array, total: int) -> "Partition":
+        return replace(self, labels=_placed(self.labels, rows, total))
+
     def validations(self, folds: Array) -> Segments:
         if len(folds) <= _FEW_FOLDS:
             return super().validations(folds)
@@ -84,6 +95,20 @@ class Blocks(Round):
     trains: Array  # bool, folds x blocks
     validates: Array
 
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Array, Array]], total: int) -> "Blocks":
+        """These folds, with one block for all the rows that every fold treats alike."""
+        labels, sides = np.zeros(total, np.intp), np.zeros((0, 1), np.int8)
+        for train, validation in pairs:
+            labels *= 3
+            labels[train] += 1
+            labels[validation] += 2
+            found, labels = renumbered(labels)
+            sides = np.vstack([sides[:, found // 3], (found % 3).astype(np.int8)])
+        used = sides.any(axis=0)
+        numbers = np.where(used, np.cumsum(used) - 1, -1).astype(label_type(len(used)))
+        return cls(numbers[labels], sides[:, used] == 1, sides[:, used] == 2)
+
     def __len__(self) -> int:
         return len(self.trains)
 
@@ -92,6 +117,9 @@ class Blocks(Round):
 
     def validation(self, fold: int) -> Array:
         return self._rows(self.validates[fold])
+
+    def placed(self, rows: Array, total: int) -> "Blocks":
+        return replace(self, labels=_placed(self.labels, rows, total))
 
     def train_sizes(self) -> Array:
         return np.asarray(self.trains @ _label_counts(self.labels, self.trains.shape[1]))
@@ -117,6 +145,26 @@ class Listed(Round):
 
     def validation(self, fold: int) -> Array:
         return self.pairs[fold][1]
+
+    def placed(self, rows: Array, total: int) -> "Listed":
+        return Listed(tuple((rows[train], rows[validation]) for train, validation in self.pairs))
+
+
+def label_type(count: int) -> np.dtype[np.signedinteger]:
+    """The smallest integers that hold -1 to `count`."""
+    return np.min_scalar_type(-count - 1)
+
+
+def renumbered(codes: Array) -> tuple[Array, Array]:
+    """The codes that occur, and each entry's position among them, without a sort."""
+    occurs = np.bincount(codes) > 0
+    return np.flatnonzero(occurs), codes if occurs.all() else (np.cumsum(occurs) - 1)[codes]
+
+
+def _placed(labels: Array, rows: Array, total: int) -> Array:
+    placed = np.full(total, -1, labels.dtype)
+    placed[rows] = labels
+    return placed
 
 
 def _label_counts(labels: Array, count: int) -> Array:

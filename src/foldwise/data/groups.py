@@ -1,0 +1,48 @@
+"""Reading which rows belong together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from foldwise.data.roles import Groups, refuse_missing
+from foldwise.data.rows import Array
+
+
+def read_groups(columns: Sequence[pd.Series]) -> Groups:
+    """Rows that share a value in any of the columns stay together."""
+    codes, labels = zip(*map(_factorize, columns), strict=True)
+    names = tuple(str(column.name) for column in columns if column.name is not None)
+    if len(columns) == 1:
+        return Groups(codes[0], names, labels=labels[0])
+    joined = link(codes)
+    # A linked group goes by one of its values in the first column.
+    members = np.empty(joined.max(initial=-1) + 1, np.intp)
+    members[joined] = codes[0]
+    return Groups(joined, names, labels=labels[0][members])
+
+
+def link(codes: Sequence[Array]) -> Array:
+    """One code for each set of rows that any chain of shared codes connects."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    starts = np.cumsum([0, *(each.max(initial=-1) + 1 for each in codes)])
+    first = np.tile(codes[0], len(codes) - 1)
+    others = np.concatenate([each + start for each, start in zip(codes[1:], starts[1:], strict=False)])
+    edges = coo_array((np.ones(len(first), bool), (first, others)), shape=(starts[-1], starts[-1]))
+    return np.asarray(connected_components(edges, directed=False)[1][codes[0]], np.intp)
+
+
+def _factorize(column: pd.Series) -> tuple[Array, Array]:
+    # Sorted codes give the same folds in any row order, and scikit-learn's splitters the folds of the labels.
+    try:
+        codes, values = pd.factorize(column, sort=True)
+    except TypeError:  # values that cannot be compared or hashed
+        codes, values = pd.factorize(column.map(str, na_action="ignore"), sort=True)
+    labels = np.asarray(values)
+    blank = np.zeros(len(labels), bool)
+    if labels.dtype == object:
+        blank[:] = [isinstance(label, str) and not label.strip() for label in labels]
+    refuse_missing(np.append(blank, True)[codes], column.name, "group")
+    return codes, labels

@@ -1,0 +1,24 @@
+"""From what is true of the rows to a plan that obeys it."""
+
+from foldwise.splits.check import check_plan
+from foldwise.splits.inner import inner_plan, inner_round, stopping_split
+from foldwise.splits.make import final_plan, make_plan, set_aside, with_plan_roles
+from foldwise.splits.splitters import Splitter, holdout, kfold, leave_one_out, purged, spatial, walk_forward
+
+__all__ = [
+    "Splitter",
+    "check_plan",
+    "final_plan",
+    "holdout",
+    "inner_plan",
+    "inner_round",
+    "kfold",
+    "leave_one_out",
+    "make_plan",
+    "purged",
+    "set_aside",
+    "spatial",
+    "stopping_split",
+    "walk_forward",
+    "with_plan_roles",
+]

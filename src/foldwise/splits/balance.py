@@ -1,0 +1,151 @@
+"""Balancing units (groups, or rows with several labels) over folds.
+
+In order: no empty fold, every class in every fold, even class shares, even sizes. A random deal is
+improved by exchanges; many units are exchanged in bundles, from coarse to fine.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+
+from foldwise.data import Array
+from foldwise.splits.cover import cover
+from foldwise.splits.deal import in_turns
+from foldwise.splits.exchange import TIE, Exchange, Scales
+from foldwise.splits.rows import Tally
+
+_POOL = 96  # items that are exchanged at a time
+_FEW_UNITS = 16  # up to here one descent often ends far from the best, and several are cheap
+_STARTS = 4
+_EVEN_ENOUGH = 0.001  # a share's error, as a part of itself
+_STILL_GOOD = 0.1  # the error that a repeat may add in order to differ from the others
+
+
+class Balancer:
+    def __init__(self, tally: Tally, k: int, rng: Generator) -> None:
+        self.tally, self.k, self.rng, self.count = tally, k, rng, len(tally.sizes)
+        totals = tally.summed(np.zeros(self.count, np.intp), 1)[0]
+        # Where each row has one class, even shares imply even sizes, and size only breaks ties.
+        self.scales = Scales(totals, k, size_weight=0.01 if totals[:-1].sum() == totals[-1] else 2)
+        self.enough = self.scales.cost_of(_EVEN_ENOUGH) if self.count > _FEW_UNITS else 0
+        self.unavoidable = int(np.maximum(k - tally.holders[tally.holders > 0], 0).sum())
+
+    def repeats(self, count: int) -> Iterator[Array]:
+        """Each unit's fold, in partitions that differ as far as good ones do."""
+        seen: set[bytes] = set()
+        for _ in range(count):
+            folds = self._best()
+            if count > 1 and self.count <= _POOL:
+                folds = self._unseen(folds, seen)
+                seen.add(_canonical(folds))
+            yield folds
+
+    def _best(self) -> Array:
+        starts = _STARTS if self.k < self.count <= _FEW_UNITS else 1
+        folds = min((self._improved(self._dealt()) for _ in range(starts)), key=self._grade)
+        if self._grade(folds)[0] > self.unavoidable:
+            folds = min(folds, self._improved(cover(self.tally, folds, self.k)), key=self._grade)
+            self.unavoidable = self._grade(folds)[0]
+        return folds
+
+    def _grade(self, folds: Array) -> tuple[int, float]:
+        table = self.tally.summed(folds, self.k)
+        return self.scales.faults(table), round(self.scales.cost(table), 12)
+
+    @cached_property
+    def _weights(self) -> Array:
+        """The largest share of a class, or of all rows, that each unit holds."""
+        tally, totals = self.tally, self.scales.totals
+        weights: Array = tally.sizes / totals[-1]
+        np.maximum.at(weights, tally.units, tally.counts / totals[tally.classes])
+        return weights
+
+    @cached_property
+    def _strata(self) -> Array:
+        """Orders the units by the scarcest class that they hold, and roughly by weight within it."""
+        ranks = np.argsort(np.argsort(self.tally.holders, kind="stable"))
+        scarcest = np.full(self.count, self.tally.width)
+        np.minimum.at(scarcest, self.tally.units, ranks[self.tally.classes])
+        return np.asarray(scarcest * 64 - np.frexp(self._weights)[1])
+
+    def _dealt(self) -> Array:
+        shuffled = self.rng.permutation(self.count)
+        strata = self._strata.astype(np.min_scalar_type(self._strata.max()))
+        order = shuffled[np.argsort(strata[shuffled], kind="stable")]
+        # Strict turns put a class of k units in all k folds; among few units, variety matters more.
+        return in_turns(order, self.k, self.rng if self.count <= _POOL else None)
+
+    def _improved(self, folds: Array) -> Array:
+        if self.count == self.k:
+            return folds
+        if self.count <= _POOL:
+            return self._exchange(folds).descend(self.enough).folds.astype(folds.dtype)
+        table, idle = self.tally.summed(folds, self.k), 0
+        for share in self._shares():
+            before = self.scales.faults(table), self.scales.cost(table)
+            if idle == 3 or (before[0] <= self.unavoidable and before[1] <= self.enough):
+                break
+            items, homes = self._pool(folds, table, share)
+            counts = self.tally.summed(items, len(homes) + 1)[:-1]
+            exchange = Exchange(counts, homes, table, self.scales).descend(self.enough)
+            pooled, table = items < len(homes), exchange.table
+            folds[pooled] = exchange.folds[items[pooled]]
+            stuck = self.scales.faults(table) == before[0] and self.scales.cost(table) > 0.9 * before[1]
+            idle = idle + 1 if stuck and not share else 0
+        return folds
+
+    def _shares(self) -> Iterator[float]:
+        """The share of the units to bundle in each pass; 0 for passes over single units."""
+        share = 1.0
+        while share * self.count > _POOL:
+            yield share
+            share /= 4
+        yield from [0.0] * (8 + min(self.k, 32))
+
+    def _pool(self, folds: Array, table: Array, share: float) -> tuple[Array, Array]:
+        """Each unit's item, or the count of items for a unit that stays; and each item's fold."""
+        # Single units are drawn by weight, and surely if they hold a class that some fold lacks.
+        lacking = (table[:, :-1] == 0).sum(axis=0) > np.maximum(self.k - self.tally.holders, 0)
+        urgency = self._weights.copy()
+        urgency[self.tally.units[lacking[self.tally.classes]]] += 1
+        singles = _POOL // 3 if share else _POOL
+        single = np.sort(np.argpartition(self.rng.random(self.count) / urgency, singles)[:singles])
+        slots = (_POOL - singles) // self.k
+        homes = np.concatenate([folds[single], np.repeat(np.arange(self.k), slots)])
+        items = np.full(self.count, len(homes))
+        if slots:
+            draws = self.rng.random(self.count) / share
+            bundled = draws < 1
+            items[bundled] = (
+                singles + folds[bundled].astype(np.intp) * slots + (draws[bundled] * slots).astype(int)
+            )
+        items[single] = np.arange(singles)
+        return items, homes
+
+    def _exchange(self, folds: Array) -> Exchange:
+        return Exchange(self._items, folds, self.tally.summed(folds, self.k), self.scales)
+
+    @cached_property
+    def _items(self) -> Array:
+        return self.tally.summed(np.arange(self.count), self.count)
+
+    def _unseen(self, folds: Array, seen: set[bytes]) -> Array:
+        """`folds`, or if they were seen, the best new partition one swap away that is still good."""
+        if _canonical(folds) not in seen:
+            return folds
+        faults, costs = self._exchange(folds).prices()
+        good = (faults <= 0) & (costs <= self.scales.cost_of(_STILL_GOOD))
+        ones, others = np.nonzero(np.triu(good[:, self.k :] & (folds[:, None] != folds)))
+        for at in np.argsort(np.rint(costs[ones, others + self.k] / TIE), kind="stable"):
+            swapped = folds.copy()
+            swapped[[ones[at], others[at]]] = folds[[others[at], ones[at]]]
+            if _canonical(swapped) not in seen:
+                return swapped
+        return folds
+
+
+def _canonical(folds: Array) -> bytes:
+    """The same for a partition however its folds are numbered."""
+    return bytes(np.unique(folds, return_index=True)[1][folds].tobytes())

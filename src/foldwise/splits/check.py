@@ -1,0 +1,78 @@
+"""Refusing folds from elsewhere that break what the user declared. Inferred roles are not enforced."""
+
+import numpy as np
+
+from foldwise.data import Array, Data, Groups, Timeline
+from foldwise.errors import InputError
+from foldwise.plan import Partition, Plan, Round
+from foldwise.splits.rows import other_rows
+from foldwise.text import counted
+
+_REMEDY = "Give cv as a number, or as a foldwise splitter"
+
+
+def check_plan(data: Data, plan: Plan) -> None:
+    """Raise an InputError if a split holds a test row, cuts a declared group or trains on the declared future."""
+    group = data.group if data.group and not data.group.inferred else None
+    time = data.time if data.time and not data.time.inferred else None
+    known = time.known(time.ticks) if time else np.empty(0)
+    for start, folds in zip(plan.starts.tolist(), plan.rounds, strict=False):
+        _check_aside(plan, folds)
+        if time or (group and not _whole(group, folds)):
+            for split, (train, validation) in enumerate(folds, start):
+                if group:
+                    _check_groups(group, train, validation, f"Split {split}")
+                if time:
+                    _check_time(time, known, train, validation, f"Split {split}", plan.kind == "purged")
+    if len(plan.test_rows):
+        train = other_rows(plan.rows, plan.test_rows, plan.gap_rows)
+        if group:
+            _check_groups(group, train, plan.test_rows, "The plan's test set")
+        if time:
+            _check_time(time, known, train, plan.test_rows, "The plan's test", False)
+
+
+def _check_aside(plan: Plan, folds: Round) -> None:
+    if not len(plan.test_rows):
+        return
+    used = folds.labels >= 0 if isinstance(folds, Partition) else np.zeros(plan.rows, bool)
+    for train, validation in () if isinstance(folds, Partition) else folds:
+        used[train] = used[validation] = True
+    for rows, what in ((plan.test_rows, "of the test set"), (plan.gap_rows, "too close to the test set")):
+        if len(held := rows[used[rows]]):
+            raise InputError(
+                f"The folds hold {counted(len(held), 'row')} {what}, such as row {held[0]}. "
+                "Leave test out, or give cv as a number or a splitter, which split the other rows alone."
+            )
+
+
+def _whole(group: Groups, folds: Round) -> bool:
+    """Whether a partition keeps every group in one fold: one pass, however many folds."""
+    if not isinstance(folds, Partition):
+        return False
+    used = folds.labels >= 0
+    homes = np.empty(group.codes.max() + 1, folds.labels.dtype)
+    homes[group.codes[used]] = folds.labels[used]
+    return bool((homes[group.codes[used]] == folds.labels[used]).all())
+
+
+def _check_groups(group: Groups, train: Array, held: Array, split: str) -> None:
+    if len(cut := held[np.isin(group.codes[held], group.codes[train])]):
+        raise InputError(
+            f"{split} has {group.noun} {group.show(group.codes[cut[0]])} on both sides, which would flatter "
+            f"the score. {_REMEDY}: they keep the declared groups whole."
+        )
+
+
+def _check_time(time: Timeline, known: Array, train: Array, held: Array, split: str, purged: bool) -> None:
+    ticks, start = time.ticks[train], time.ticks[held].min()
+    clear = (ticks < start) & (known[train] <= start)
+    if purged:
+        clear |= (ticks > time.ticks[held].max()) & (ticks >= known[held].max())
+    if not clear.all():
+        last = ticks[~clear].max()
+        fault = "the future" if last > start else "the same time" if last == start else "labels not yet known"
+        raise InputError(
+            f"{split} trains on {fault}: on {time.show(last)}, to predict from {time.show(start)}"
+            f"{f', with a horizon of {time.horizon}' if time.horizon else ''}. {_REMEDY}: they obey the declared time."
+        )

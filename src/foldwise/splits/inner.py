@@ -1,0 +1,97 @@
+"""Splits inside a fit, for tuning, calibration, target encoding and early stopping.
+
+They obey the study's groups, time and horizon as far as the training rows allow. Where those rows have one
+group or one moment, that role is let go: the outer score stays honest, whereas refusing would give none.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from foldwise.data import Array, Data, Groups
+from foldwise.errors import InputError
+from foldwise.plan import Partition, Plan, Round
+from foldwise.splits import folds, time
+from foldwise.splits.draw import draw
+from foldwise.splits.make import generator
+from foldwise.splits.recipes import DEFAULT_FOLDS, affordable
+from foldwise.splits.rows import Rows
+
+T = TypeVar("T")
+_REUSED_FOLDS = range(4, 11)
+
+
+def inner_round(data: Data, k: int = DEFAULT_FOLDS, *, partition: bool = False) -> Round:
+    """At most k folds of a fit's own rows.
+
+    Under time they walk forward. With `partition` each row is validated once, in blocks of time.
+    """
+    return _round(data, Rows.of(data), k, partition)
+
+
+def stopping_split(data: Data, share: float) -> tuple[Array, Array]:
+    """The rows to fit on and the rows that say when to stop, among a fit's own rows."""
+    return _strictest(Rows.of(data), lambda rows: draw(rows, share, generator(data, "stopping")))
+
+
+def inner_plan(data: Data, plan: Plan) -> Plan:
+    """For each split of `plan`, one round of folds of its training rows, in positions of the whole table."""
+    rounds = tuple(_inside(data, outer, fold) for outer in plan.rounds for fold in range(len(outer)))
+    walks = data.time is not None and not all(isinstance(each, Partition) for each in rounds)
+    kind = "walk_forward" if walks else "kfold"
+    return replace(plan, rounds=rounds, kind=kind, description="the folds inside each split", notes=())
+
+
+def _inside(data: Data, outer: Round, fold: int) -> Round:
+    if isinstance(outer, Partition) and outer.count in _REUSED_FOLDS:
+        # Leaving out folds i and j is then one training set, whichever of them is the outer one.
+        labels = outer.labels - (outer.labels > fold)
+        labels[outer.labels == fold] = -1
+        return Partition(labels, outer.count - 1)
+    train = np.unique(outer.train(fold))
+    return _round(data, Rows.of(data).take(train), DEFAULT_FOLDS, False).placed(train, len(data))
+
+
+def _round(data: Data, rows: Rows, most: int, partition: bool) -> Round:
+    def split(rows: Rows) -> Round:
+        if partition and rows.time:
+            return _blocks_of_time(rows, most)
+        k, rng = affordable(rows, most)[0], generator(data, "inner")
+        return (
+            time.walk(rows, time.Moments.of(rows), k, rng)
+            if rows.time
+            else folds.partitions(rows, k, 1, rng)[0]
+        )
+
+    return _strictest(rows, split)
+
+
+def _blocks_of_time(rows: Rows, most: int) -> Partition:
+    """Whole groups in the order of their mean time or, without groups, whole moments."""
+    assert rows.time is not None
+    moments = np.unique(rows.time.ticks, return_inverse=True)[1]
+    units = rows if rows.group else Rows(rows.count, group=Groups(moments))
+    k = max(2, min(most, units.unit_count))
+    folds.require_units(units, k)
+    return Partition(folds.in_order(units, moments, k), k)
+
+
+def _strictest(rows: Rows, split: Callable[[Rows], T]) -> T:
+    *stricter, loosest = _loosened(rows)
+    for each in stricter:
+        with suppress(InputError):
+            return split(each)
+    return split(loosest)
+
+
+def _loosened(rows: Rows) -> Iterator[Rows]:
+    yield rows
+    if rows.group and rows.unit_count < 2:
+        yield (rows := replace(rows, group=None))
+    if rows.time and rows.time.horizon:
+        yield replace(rows, time=replace(rows.time, horizon=None))
+    if rows.time:
+        yield replace(rows, time=None)
