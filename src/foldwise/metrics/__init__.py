@@ -1,6 +1,6 @@
 """Metrics: stored predictions in, scores out, for many candidates and folds at once."""
 
-from foldwise.metrics.base import Metric, one_row_folds, walks_forward
+from foldwise.metrics.base import Metric, leaves_one_out, walks_forward
 from foldwise.metrics.batch import Batch
 from foldwise.metrics.catalogue import plain_name
 from foldwise.metrics.choose import choose_metrics
@@ -13,8 +13,8 @@ __all__ = [
     "Metric",
     "Replay",
     "choose_metrics",
+    "leaves_one_out",
     "metric",
-    "one_row_folds",
     "plain_name",
     "sklearn_twin",
     "walks_forward",

@@ -48,6 +48,10 @@ class Metric(ABC):
         """Why no model could be scored on this plan, and the remedy."""
         return None
 
+    def pools(self, plan: Plan) -> bool:
+        """Whether the value is taken over all of a repeat's rows, and not fold by fold."""
+        return False
+
     def value(self, tally: Array, plan: Plan) -> Array:
         """Each candidate's score, from the tally of all the plan's splits."""
         return self.average(tally)
@@ -78,8 +82,11 @@ class Pooling(Metric):
     def merge(self, tally: Array, starts: Array) -> Array:
         return np.add.reduceat(tally, starts[:-1], axis=1)
 
+    def pools(self, plan: Plan) -> bool:
+        return not walks_forward(plan)
+
     def value(self, tally: Array, plan: Plan) -> Array:
-        return self.average(tally if walks_forward(plan) else self.merge(tally, plan.starts))
+        return self.average(self.merge(tally, plan.starts) if self.pools(plan) else tally)
 
     def pooled(self, tally: Array) -> Array:
         return self.average(self.merge(tally, np.array([0, tally.shape[1]])))
@@ -100,6 +107,10 @@ def walks_forward(plan: Plan) -> bool:
 
 def one_row_folds(plan: Plan) -> bool:
     return bool(plan.validation_sizes.max() == 1)
+
+
+def leaves_one_out(plan: Plan) -> bool:
+    return plan.kind == "leave_one_out" or (one_row_folds(plan) and not walks_forward(plan))
 
 
 def mean_of_defined(values: Array) -> Array:

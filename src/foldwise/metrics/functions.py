@@ -11,7 +11,7 @@ import numpy as np
 
 from foldwise.data import Array, Truth
 from foldwise.errors import InputError
-from foldwise.metrics.base import Metric, one_row_folds, walks_forward
+from foldwise.metrics.base import Metric, leaves_one_out
 from foldwise.metrics.batch import Batch
 from foldwise.metrics.replay import Replay, own_labels
 from foldwise.plan import Plan
@@ -64,8 +64,11 @@ class Function(Metric):
     def folds(self, tally: Array) -> Array:
         return np.where(tally[..., 1] == 1, tally[..., 0], np.nan)
 
+    def pools(self, plan: Plan) -> bool:
+        return self.carries > 0 and leaves_one_out(plan)
+
     def value(self, tally: Array, plan: Plan) -> Array:
-        return self.pooled(tally) if leaves_one_out(plan) else self.average(tally)
+        return self.pooled(tally) if self.pools(plan) else self.average(tally)
 
     def pooled(self, tally: Array) -> Array:
         if (tally[..., 2] > self.carries).any():
@@ -161,10 +164,6 @@ def from_scorer(scorer: Callable[..., Any]) -> Scorer:
     ):
         return Scorer(name=made[2] or made[1], function=scorer, higher_is_better=not made[3])
     return Scorer(name=_name_of(scorer), function=scorer)
-
-
-def leaves_one_out(plan: Plan) -> bool:
-    return plan.kind == "leave_one_out" or (one_row_folds(plan) and not walks_forward(plan))
 
 
 def cause(error: Exception) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from foldwise.data import Array, Data, Truth
 from foldwise.errors import InputError
-from foldwise.metrics.functions import Function, Scorer, cause, leaves_one_out
+from foldwise.metrics.base import leaves_one_out
+from foldwise.metrics.functions import Function, Scorer, cause
 from foldwise.metrics.replay import Replay
 from foldwise.plan import Plan
 from foldwise.predictions import Output
@@ -76,9 +77,10 @@ def tried(metric: Function, data: Data, plan: Plan, available: tuple[Output, ...
         if isinstance(metric, Scorer):
             metric = replace(metric, reads=(_read_by(metric, trial, available),))
         _check_direction(metric, trial)
-        if leaves_one_out(plan) and _ranks_rows(metric, trial):
+        if _ranks_rows(metric, trial):
             return _within_folds(metric, plan)
-    carries = int(plan.validation_sizes.max()) if leaves_one_out(plan) else 0
+    # One row at least, since the inner folds of a search may leave one out where the outer ones do not.
+    carries = int(plan.validation_sizes.max()) if leaves_one_out(plan) else 1
     return replace(metric, truth=trial.truth, weighted=data.weight is not None, carries=carries)
 
 

@@ -11,9 +11,8 @@ from scipy.special import stdtr
 from foldwise.data import Array
 from foldwise.metrics import Batch, Metric
 from foldwise.plan import Plan
-from foldwise.stats.error import corrected_t, standard_error
+from foldwise.stats.method import Interval, Method
 from foldwise.stats.sample import Paired, Sample
-from foldwise.stats.score import Interval, check_interval
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -46,15 +45,13 @@ def difference(
     interval: Interval = "default",
 ) -> Difference:
     """Compare two models row by row, on one plan. Their `training` batches sharpen a single repeat."""
-    check_interval(interval)
     pair = Paired(
         Sample.of(metric, batch_a, plan, training[0]), Sample.of(metric, batch_b, plan, training[1])
     )
-    value = pair.value
+    value, method = pair.value, Method(pair, groups, times, interval)
     if not isfinite(value):
         return Difference(value, nan, nan, nan)
-    cited = interval == "corrected_t" and np.isfinite(pair.folds).sum() > 1
-    error = corrected_t(pair) if cited else standard_error(pair, groups, times)
+    error = method.error()
     error = error._replace(variance=max(error.variance, (_ROUNDING * pair.a.value) ** 2))
     p = float(value == 0)
     if error.variance != 0:

@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass
 from math import exp, inf, isfinite, isnan, nan, sqrt
-from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.errors import InputError
 from foldwise.metrics import Batch, Metric
 from foldwise.plan import Plan
-from foldwise.stats.error import Error, corrected_t, standard_error
+from foldwise.stats.error import Error
+from foldwise.stats.method import Interval, Method
 from foldwise.stats.sample import Sample
-from foldwise.text import quote
-
-Interval: TypeAlias = Literal["default", "corrected_t"]
 
 
 @dataclass(frozen=True)
@@ -47,15 +43,10 @@ def estimate(
     interval: Interval = "default",
 ) -> Score:
     """Score one candidate over all the plan's splits. `groups` and `times` are those of the whole table."""
-    check_interval(interval)
     sample = Sample.of(metric, batch, plan, training)
+    method = Method(sample, groups, times, interval)
     value, scores = sample.value, sample.folds[~np.isnan(sample.folds)]
-    low = high = nan
-    if isfinite(value) and interval == "corrected_t" and len(scores) > 1:
-        margin = corrected_t(sample).margin
-        low, high = max(value - margin, metric.limits[0]), min(value + margin, metric.limits[1])
-    elif isfinite(value):
-        low, high = _endpoints(value, standard_error(sample, groups, times), metric.limits)
+    low, high = _endpoints(value, method) if isfinite(value) else (nan, nan)
     with np.errstate(all="ignore"):
         mean = float(scores.mean()) if len(scores) else nan
         sd = float(scores.std(ddof=1)) if len(scores) > 1 else nan
@@ -73,26 +64,27 @@ def estimate(
     )
 
 
-def check_interval(interval: object) -> None:
-    if interval not in get_args(Interval):
-        raise InputError(f'interval={quote(interval)} is unknown. Use "default" or "corrected_t".')
-
-
-def _endpoints(value: float, error: Error, limits: tuple[float, float]) -> tuple[float, float]:
-    """An interval that keeps within the metric's limits, and leans away from the nearer one."""
-    least, most = limits
+def _endpoints(value: float, method: Method) -> tuple[float, float]:
+    """An interval that keeps within the metric's limits and, by default, leans away from the nearer one."""
+    metric, error = method.sample.metric, method.error()
+    least, most = metric.limits
     if isnan(error.margin):
         return nan, nan
-    if least > -inf and most < inf:
-        span = most - least
-        low, high = _wilson((value - least) / span, error._replace(variance=error.variance / span**2))
-        return least + span * low, least + span * high
-    if least > -inf:
+    if method.cited or metric.limits == (-inf, inf):
+        return max(value - error.margin, least), min(value + error.margin, most)
+    if most == inf:
         return _in_proportion(value, error)
-    if most < inf:
+    if least == -inf:
         low, high = _in_proportion(most - value, error)
         return most - high, most - low
-    return value - error.margin, value + error.margin
+    span = most - least
+    share = min(max((value - least) / span, 0.0), 1.0)
+    trials = method.units.trials(metric)
+    if 0 < share < 1 and error.variance > 0:
+        marks = method.units.rows * method.sample.batch.truth.values[0].size
+        trials = min(share * (1 - share) * span**2 / error.variance, marks if metric.stepped else inf)
+    low, high = _wilson(share, error.quantile**2 / trials)
+    return least + span * low, least + span * high
 
 
 def _in_proportion(loss: float, error: Error) -> tuple[float, float]:
@@ -100,10 +92,6 @@ def _in_proportion(loss: float, error: Error) -> tuple[float, float]:
     return loss / factor, loss * factor
 
 
-def _wilson(share: float, error: Error) -> tuple[float, float]:
-    share = min(max(share, 0.0), 1.0)
-    spread = share * (1 - share)
-    trials = spread / error.variance if spread > 0 and error.variance > 0 else error.units
-    pull = error.quantile**2 / trials
-    centre, half = share + pull / 2, sqrt(pull * spread + pull**2 / 4)
+def _wilson(share: float, pull: float) -> tuple[float, float]:
+    centre, half = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
     return max((centre - half) / (1 + pull), 0.0), min((centre + half) / (1 + pull), 1.0)
