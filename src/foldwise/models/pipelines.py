@@ -23,7 +23,7 @@ from sklearn.preprocessing import (
 
 from foldwise.data import Data, Truth
 from foldwise.models.kinds import UNSPACED, Columns, date_order
-from foldwise.models.steps import PerLabel, calendar, dense, tidy
+from foldwise.models.steps import PerLabel, ZeroEmpty, calendar, dense, tidy
 
 Step = tuple[str, Any]
 Branch = tuple[str, Any, list[int] | int]  # a name, a transformer and the positions of its columns
@@ -41,14 +41,14 @@ def baseline(truth: Truth) -> Any:
 def linear(columns: Columns, data: Data) -> Pipeline:
     numbers, dates, texts = columns.holding("number"), columns.holding("date"), columns.holding("text")
     categories = columns.holding("category")
-    gaps = any(columns[at].hasnans or _has_infinity(columns[at]) for at in numbers)
-    scale: list[Step] = [*([("impute", SimpleImputer())] if gaps else []), ("scale", StandardScaler())]
+    gaps = any(_has_gaps(columns[at]) for at in numbers)
+    scale: list[Step] = [*([_impute()] if gaps else []), ("scale", StandardScaler())]
     if len(numbers) == columns.frame.shape[1]:
         return Pipeline([*_tidying(columns, data), *scale, ("model", _linear(data))])
     wide = bool(texts) or any(
         columns[at].astype("string").nunique() > _MOST_DENSE_LEVELS for at in categories
     )
-    trend = make_pipeline(_calendar("elapsed"), SimpleImputer(keep_empty_features=True), StandardScaler())
+    trend = Pipeline([("days", _calendar("elapsed")), _impute(), ("scale", StandardScaler())])
     branches: list[Branch] = [
         ("numbers", Pipeline(scale), numbers),
         ("categories", _one_hot(wide), categories),
@@ -61,9 +61,13 @@ def linear(columns: Columns, data: Data) -> Pipeline:
 
 def trees(columns: Columns, data: Data) -> Pipeline:
     numbers, categories = columns.holding("number"), columns.holding("category")
-    model = _trees(data, categories=len(categories))
+    gaps = any(_has_gaps(columns[at]) for at in columns.used)
+    ending: list[Step] = [
+        *([("empty", ZeroEmpty())] if gaps else []),
+        ("model", _trees(data, len(categories))),
+    ]
     if len(numbers) == columns.frame.shape[1]:
-        return Pipeline([*_tidying(columns, data), ("model", model)])
+        return Pipeline([*_tidying(columns, data), *ending])
     codes = OrdinalEncoder(
         handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=_MOST_TREE_LEVELS
     )
@@ -76,12 +80,12 @@ def trees(columns: Columns, data: Data) -> Pipeline:
             for at in columns.holding("text")
         ),
     ]
-    return Pipeline([*_by_column(branches, columns, data, sparse=False), ("model", model)])
+    return Pipeline([*_by_column(branches, columns, data, sparse=False), *ending])
 
 
 def on_sparse(name: str, data: Data) -> Pipeline:
     if name == "linear":
-        gaps = [("impute", SimpleImputer())] if np.isnan(data.X.tocsr().data).any() else []
+        gaps = [_impute()] if np.isnan(data.X.tocsr().data).any() else []
         return Pipeline([*gaps, ("scale", MaxAbsScaler()), ("model", _linear(data))])
     narrow = data.X.shape[1] <= _MOST_DENSE_COLUMNS
     return Pipeline([("dense", FunctionTransformer(dense) if narrow else _topics()), ("model", _trees(data))])
@@ -148,8 +152,18 @@ def _is_tidy(values: pd.Series, kind: str) -> bool:
     return kind == "category" and getattr(values.dtype, "na_value", None) is np.nan
 
 
+def _has_gaps(values: pd.Series) -> bool:
+    return values.hasnans or _has_infinity(values)
+
+
 def _has_infinity(values: pd.Series) -> bool:
-    return values.dtype.kind in "fO" and bool(np.isinf(values.to_numpy(float, na_value=np.nan)).any())
+    if values.dtype == object:
+        return bool(values.isin([np.inf, -np.inf]).any())
+    return values.dtype.kind == "f" and bool(np.isinf(values.to_numpy(float, na_value=np.nan)).any())
+
+
+def _impute() -> Step:
+    return "impute", SimpleImputer(keep_empty_features=True)
 
 
 def _one_hot(sparse: bool) -> OneHotEncoder:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, TransformerMixin, clone
 from sklearn.dummy import DummyClassifier
 
 from foldwise.data import Array
@@ -50,8 +50,20 @@ def dense(matrix: Any) -> Any:
     return matrix.toarray()
 
 
+class ZeroEmpty(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Zeros in each column that is empty in the training rows, on which HistGradientBoosting fails."""
+
+    def fit(self, X: Any, y: Any = None) -> "ZeroEmpty":
+        self.empty_ = np.isnan(np.asarray(X, float)).all(axis=0)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        values = np.asarray(X, float)
+        return np.where(self.empty_, 0.0, values) if self.empty_.any() else values
+
+
 class PerLabel(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A classifier for each label. Unlike scikit-learn's, it takes both weights and a label that never varies."""
+    """A classifier for each label. None of scikit-learn's takes both weights and a constant label."""
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
