@@ -1,0 +1,73 @@
+"""One scorer, applied to stored predictions."""
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import sklearn
+
+from foldwise.data import Array, take
+from foldwise.metrics import Batch, Metric, Replay
+from foldwise.model_selection.scorers import attempt, number
+from foldwise.predictions import Output
+from foldwise.request import Request
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    scorer: Any
+    name: str | None  # where it is one of scikit-learn's ready-made scorers
+    output: Output
+    params: Mapping[str, Any]
+    error_score: Any
+    twin: tuple[Metric, int] | None  # scores all ordinary folds at once, and leaves NaN in the others
+    weight: Array | None
+
+    def read(self, tile: Request, batch: Batch) -> Array:
+        """Candidates x splits."""
+        assert batch.failed is not None
+        scores = np.full(batch.failed.shape, np.nan)
+        if self.twin:
+            metric, sign = self.twin
+            if batch.weight is not self.weight or len(batch.outputs) > 1:
+                batch = replace(batch, weight=self.weight, outputs={self.output: batch.outputs[self.output]})
+            scores = sign * metric.folds(metric.tally(batch))
+        for candidate, split in np.argwhere(np.isnan(scores) & ~batch.failed).tolist():
+            scores[candidate, split] = self._replay(tile, batch, candidate, split)
+        return scores
+
+    def _replay(self, tile: Request, batch: Batch, candidate: int, split: int) -> Any:
+        data, rows = tile.data_for(tile.candidates[candidate]), batch.segments[split]
+        truth, (start, stop) = data.truth, batch.segments.bounds[split : split + 2]
+        assert truth is not None
+        classes, labels = None, {}
+        if truth.task == "classification":
+            classes, labels = self._classes(
+                truth.values[tile.plan.train(tile.splits[split])], truth.values[rows], truth.classes
+            )
+        model = Replay(truth, {self.output: batch.outputs[self.output][candidate, start:stop]}, classes)
+        params = {**data.take_params(self.params, rows), **labels}
+        # A scorer passes further arguments on to its function only while routing is on.
+        with sklearn.config_context(enable_metadata_routing=True) if labels else nullcontext():
+            score = attempt(model.scored_by, (self.scorer, take(data.y, rows)), params, self.error_score)
+        return number(score, self.name or self.scorer)
+
+    def _classes(self, trained: Array, scored: Array, names: Any) -> tuple[Array | None, dict[str, Array]]:
+        """The classes that the stand-in is to know, and `labels` where the scored rows lack some of them.
+
+        scikit-learn pairs the model's columns with the classes of the scored rows by position alone.
+        """
+        seen, present = (np.bincount(codes, minlength=len(names)) > 0 for codes in (trained, scored))
+        if self.output == "predict":
+            return np.flatnonzero(seen), {}
+        known = seen | present
+        if present.all() or ", labels=" in repr(self.scorer):
+            return None, {}
+        if known.sum() < 2:
+            known = np.ones_like(known)
+        takes_labels = "labels" in self.scorer.get_metadata_routing().score.requests
+        return np.flatnonzero(known), {"labels": names[known]} if takes_labels and (
+            known != present
+        ).any() else {}

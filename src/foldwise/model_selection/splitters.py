@@ -1,0 +1,130 @@
+"""From a `cv` argument to a plan."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn import model_selection as theirs
+from sklearn.base import is_classifier
+from sklearn.utils import check_random_state
+
+from foldwise.data import Array, count_rows
+from foldwise.errors import InputError
+from foldwise.plan import Listed, Partition, Plan, Round
+from foldwise.text import counted
+
+Pair: TypeAlias = tuple[Array, Array]
+
+_BLIND = (  # to the target
+    theirs.KFold,
+    theirs.RepeatedKFold,
+    theirs.GroupKFold,
+    theirs.ShuffleSplit,
+    theirs.GroupShuffleSplit,
+    theirs.LeaveOneOut,
+    theirs.LeavePOut,
+    theirs.LeaveOneGroupOut,
+    theirs.LeavePGroupsOut,
+    theirs.TimeSeriesSplit,
+    theirs.PredefinedSplit,
+    type(theirs.check_cv([])),
+    Plan,
+)
+_STRATIFIED = (
+    theirs.StratifiedKFold,
+    theirs.RepeatedStratifiedKFold,
+    theirs.StratifiedGroupKFold,
+    theirs.StratifiedShuffleSplit,
+)
+
+
+def honour_groups(cv: Any, estimator: Any, y: Any, groups: Any) -> Any:
+    """A number of folds, given with groups, means folds that keep each group whole."""
+    if groups is None or not (cv is None or isinstance(cv, Integral)):
+        return cv
+    plain = theirs.check_cv(cv, y, classifier=is_classifier(estimator))
+    if (count := len(np.unique(groups))) < plain.n_splits:
+        remedy = f"Use cv={count}" if count > 1 else "Leave groups out"
+        raise InputError(
+            f"Cannot make {plain.n_splits} folds from {counted(count, 'group')}. "
+            f"{remedy}, or pass cv={type(plain).__name__}({plain.n_splits}) to let folds divide a group."
+        )
+    grouped = theirs.StratifiedGroupKFold if type(plain) is theirs.StratifiedKFold else theirs.GroupKFold
+    return grouped(plain.n_splits)
+
+
+def reads_features(splitter: Any) -> bool:
+    """Whether the splitter may look at more of X than its length."""
+    return type(splitter) not in _BLIND + _STRATIFIED
+
+
+def is_fixed(splitter: Any) -> bool:
+    """Whether the splits are the same each time, whatever the target."""
+    random = hasattr(splitter, "random_state") and getattr(splitter, "shuffle", True)
+    return type(splitter) in _BLIND and (not random or isinstance(splitter.random_state, Integral))
+
+
+def make_plan(splitter: Any, X: Any, y: Any, params: Mapping[str, Any]) -> Plan:
+    rows = count_rows(X)
+    if isinstance(splitter, Plan) and splitter.rows == rows:
+        return splitter
+    # With groups these two warn, and with too few rows they refuse: both are left to `split`.
+    if params.get("groups") is None:
+        if type(splitter) is theirs.LeaveOneOut and rows > 1:
+            return Plan((Partition(np.arange(rows), rows),), rows)
+        if type(splitter) is theirs.KFold and rows >= splitter.n_splits:
+            return Plan((_kfold(splitter, rows),), rows)
+    return Plan(tuple(_rounds(splitter.split(X, y, **params), rows)), rows)
+
+
+def _kfold(splitter: Any, rows: int) -> Partition:
+    count = int(splitter.n_splits)
+    labels = np.repeat(_labels(count, rows), rows // count + (np.arange(count) < rows % count))
+    if splitter.shuffle:
+        labels[check_random_state(splitter.random_state).permutation(rows)] = labels.copy()
+    return Partition(labels, count)
+
+
+def _labels(count: int, rows: int) -> Array:
+    """The fold numbers, in the narrowest type, which sorts and compares the fastest."""
+    return np.arange(count, dtype=np.min_scalar_type(-min(count, rows) - 1))
+
+
+def _rounds(pairs: Iterable[Pair], rows: int) -> Iterator[Round]:
+    """A partition for each run of splits that makes one, as long as all do; the rest row by row."""
+    positions = ((_positions(train, rows), _positions(test, rows)) for train, test in pairs)
+    labels, count, left = np.full(rows, -1), 0, rows
+    rest: list[Pair] = []
+    for train, test in positions:
+        if not (_complementary(train, test, rows) and (labels[test] < 0).all()):
+            rest = [(train, test), *positions]
+            break
+        labels[test], count, left = count, count + 1, left - len(test)
+        if not left:
+            yield Partition(_labels(count, rows)[labels], count)
+            labels, count, left = np.full(rows, -1), 0, rows
+    begun = [(np.flatnonzero(labels != fold), np.flatnonzero(labels == fold)) for fold in range(count)]
+    if begun or rest:
+        yield Listed((*begun, *rest))
+
+
+def _complementary(train: Array, test: Array, rows: int) -> bool:
+    """Whether both sides are in order, and hold each row once between them."""
+    if len(train) + len(test) != rows or not len(test) or not len(train):
+        return False
+    validated = np.zeros(rows, bool)
+    validated[test] = True
+    return (
+        bool((test[1:] > test[:-1]).all() and (train[1:] > train[:-1]).all()) and not validated[train].any()
+    )
+
+
+def _positions(index: Any, rows: int) -> Array:
+    """Masks and negative positions select rows as they do in NumPy."""
+    given = np.asarray(index)
+    if not given.size:
+        return np.empty(0, np.intp)
+    if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < rows:
+        return given.astype(np.intp, copy=False)
+    return np.asarray(np.arange(rows)[given])
