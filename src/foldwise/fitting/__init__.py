@@ -4,6 +4,6 @@ from foldwise.fitting.fit import fit
 from foldwise.fitting.fitted import Fitted, spread_classes
 from foldwise.fitting.function import Fold, is_function
 from foldwise.fitting.needs import steers
-from foldwise.fitting.prepare import offered, prepare
+from foldwise.fitting.prepare import offered, prepare, seeded
 
-__all__ = ["Fitted", "Fold", "fit", "is_function", "offered", "prepare", "spread_classes", "steers"]
+__all__ = ["Fitted", "Fold", "fit", "is_function", "offered", "prepare", "seeded", "spread_classes", "steers"]

@@ -14,7 +14,7 @@ from foldwise.predictions import Output
 @dataclass(frozen=True, eq=False)
 class Fitted:
     model: Any
-    truth: Truth | None
+    truth: Truth | None  # of the training rows
     columns: Array | None = None  # the training rows, where the features are a precomputed kernel
     notes: tuple[str, ...] = ()
 
@@ -32,14 +32,18 @@ class Fitted:
         assert truth is not None
         if truth.task == "multilabel" and isinstance(raw, list):
             pairs = zip(raw, self.model.classes_, strict=True)
-            return np.column_stack([columns @ (np.asarray(seen) == 1) for columns, seen in pairs])
+            return np.column_stack(
+                [_certain(each, len(seen)) @ (np.asarray(seen) == 1) for each, seen in pairs]
+            )
         values = np.asarray(raw.toarray() if sparse.issparse(raw) else raw)
         if truth.task != "classification":
             return values.reshape(len(values), *truth.values.shape[1:])
         if output == "predict":
             return truth.encode(values.reshape(len(values)))
         assert truth.classes is not None
-        return spread_classes(output, values, truth.encode(self.model.classes_), len(truth.classes))
+        own = getattr(self.model, "classes_", None)
+        seen = np.unique(truth.values) if own is None else truth.encode(own)
+        return spread_classes(output, _certain(values, len(seen)), seen, len(truth.classes))
 
 
 def spread_classes(output: Output, values: Array, seen: Array, classes: int) -> Array:
@@ -52,6 +56,11 @@ def spread_classes(output: Output, values: Array, seen: Array, classes: int) -> 
     matched = np.full((len(values), classes), unseen, values.dtype)
     matched[:, seen] = values
     return matched[:, 1] if output == "decision_function" and classes == 2 else matched
+
+
+def _certain(values: Array, classes: int) -> Array:
+    """A model that has seen one class is sure of it, though boosting gives two columns even then."""
+    return np.ones((len(values), 1), values.dtype) if classes == 1 else values
 
 
 def features(X: Any, rows: Array, columns: Array | None) -> Any:

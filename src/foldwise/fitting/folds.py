@@ -34,6 +34,8 @@ def shuffles_unseeded(part: Any) -> bool:
 
 def obstacle(part: Any, data: Data) -> str | None:
     """Why the part's folds cannot obey all of the study, if so."""
+    if hasattr(part, "fit_resample"):
+        return "it draws them itself"
     if part.cv is None:
         if is_a(part, *_RIDGES) and (part.store_cv_results or getattr(part, "alpha_per_target", False)):
             return "its settings need leave-one-out. Unset store_cv_results and alpha_per_target"
@@ -72,6 +74,8 @@ def fold_settings(part: Any, data: Data, X: Any, y: Any, *, partition: bool = Fa
 class Folds:
     """Fixed folds, as a scikit-learn splitter. Halving searches take no plain list."""
 
+    shuffle = False
+
     def __init__(self, pairs: list[tuple[Array, Array]]) -> None:
         self.pairs = pairs
 
@@ -80,8 +84,6 @@ class Folds:
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return len(self.pairs)
-
-    shuffle = False
 
 
 def _needs_partition(part: Any) -> bool:

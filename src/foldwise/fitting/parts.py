@@ -4,17 +4,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-GRIDS = ("param_grid", "param_distributions")
+_GRIDS = ("param_grid", "param_distributions")
 _PLAIN = frozenset({str, int, float, bool, type(None)})
+_LONG = 1000
 
 
 def is_a(part: Any, *names: str) -> bool:
     """`isinstance` by the name of a class, which spares importing its library."""
     return not _lineage(type(part)).isdisjoint(names)
-
-
-def is_estimator(value: Any) -> bool:
-    return hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type)
 
 
 def is_frozen(part: Any) -> bool:
@@ -23,34 +20,31 @@ def is_frozen(part: Any) -> bool:
 
 
 def is_search(part: Any) -> bool:
-    return any(name in getattr(part, "__dict__", ()) for name in GRIDS)
+    return is_a(part, "BaseSearchCV")
 
 
-def children(part: Any, *, grids: bool = False) -> list[Any]:
-    """The estimators that a part was given, and with `grids` those that a search will put in."""
+def children(part: Any, *, grids: bool = False, fitted: bool = False) -> list[Any]:
+    """The estimators that a part was given; also those in a search's `grids`, or that it has `fitted`."""
     found: list[Any] = []
     if not is_frozen(part):
         for name, value in getattr(part, "__dict__", {}).items():
-            if type(value) not in _PLAIN and "_" not in (name[0], name[-1]) and (grids or name not in GRIDS):
+            if type(value) in _PLAIN or (name in _GRIDS and not grids):
+                continue
+            if fitted or "_" not in (name[0], name[-1]):
                 _collect(value, found)
     return found
 
 
-def walk(model: Any) -> Iterator[Any]:
-    """A model and every estimator that fitting it may fit."""
-    parts = {id(model): model}
-    for part in (queue := [model]):
+def walk(model: Any, *, fitted: bool = False) -> Iterator[Any]:
+    """A model and every estimator that fitting it may fit, or has `fitted`."""
+    met, queue = {id(model)}, [model]
+    for part in queue:
         if not is_frozen(part):
             yield part
-        for child in children(part, grids=True):
-            if id(child) not in parts:
-                parts[id(child)] = child
+        for child in children(part, grids=True, fitted=fitted):
+            if id(child) not in met:
+                met.add(id(child))
                 queue.append(child)
-
-
-def last_step(part: Any) -> Any:
-    """The end of a pipeline, or of a pipeline at the end of that; any other part itself."""
-    return last_step(part.steps[-1][1]) if is_a(part, "Pipeline") else part
 
 
 def name_of(part: Any) -> str:
@@ -59,11 +53,20 @@ def name_of(part: Any) -> str:
 
 def _collect(value: Any, found: list[Any]) -> None:
     if isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            if type(item) not in _PLAIN:
-                _collect(item, found)
-    elif is_estimator(value):
+        items = value.values() if isinstance(value, dict) else value
+        # A vocabulary is not worth reading through.
+        if len(items) < _LONG or type(next(iter(items))) not in _PLAIN:
+            for item in items:
+                if type(item) not in _PLAIN:
+                    _collect(item, found)
+    elif _is_model(type(value)):
         found.append(value)
+
+
+@lru_cache(maxsize=1024)
+def _is_model(kind: type) -> bool:
+    # What calibration keeps of each fold is no estimator, but holds one.
+    return (hasattr(kind, "fit") and hasattr(kind, "get_params")) or hasattr(kind, "predict_proba")
 
 
 @lru_cache(maxsize=1024)

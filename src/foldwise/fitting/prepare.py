@@ -9,7 +9,8 @@ from foldwise.data import Data, Truth
 from foldwise.errors import InputError
 from foldwise.fitting.folds import has_folds, wants_groups
 from foldwise.fitting.function import Function, is_function
-from foldwise.fitting.parts import is_a, last_step, name_of, walk
+from foldwise.fitting.parts import is_a, name_of, walk
+from foldwise.fitting.stopping import last_model
 from foldwise.fitting.weights import require_weighable
 from foldwise.predictions import Output
 from foldwise.text import plain, quote
@@ -18,14 +19,12 @@ _MODELS = "Pass a scikit-learn estimator, such as Ridge(), or a function of one 
 
 
 def prepare(model: Any, data: Data) -> Any:
-    """A seeded copy of a model, or a plain function wrapped. A transformer or a sampler, as a tuning grid
-    may hold, is copied and seeded too.
-    """
+    """A seeded copy of a model, or a plain function wrapped. What cannot be fitted on `data` is refused."""
     if is_function(model):
         return model if isinstance(model, Function) else _wrapped(model)
-    model = _copied(model)
+    _require_estimator(model)
+    model = seeded(model, data.seed)
     for part in walk(model):
-        _seed(part, data.seed)
         if data.group is None and has_folds(part) and wants_groups(part.cv):
             raise InputError(
                 f"{name_of(part)} has cv={name_of(part.cv)}, and the study has no groups. "
@@ -34,6 +33,20 @@ def prepare(model: Any, data: Data) -> Any:
     if data.weight is not None and hasattr(model, "predict"):
         require_weighable(model)
     return model
+
+
+def seeded(estimator: Any, seed: int | None) -> Any:
+    """A copy in which every unset `random_state`, at any depth, is `seed`."""
+    try:
+        fresh = clone(estimator)
+    except (AttributeError, RuntimeError, TypeError) as error:
+        raise InputError(
+            f"{name_of(estimator)} cannot be copied for each fold: {plain(error).rstrip('.')}. Derive it "
+            "from BaseEstimator and store each argument unchanged, or pass a function of one fold."
+        ) from error
+    for part in walk(fresh):
+        _seed(part, seed)
+    return fresh
 
 
 def offered(model: Any, truth: Truth) -> tuple[Output, ...]:
@@ -56,7 +69,7 @@ def offered(model: Any, truth: Truth) -> tuple[Output, ...]:
 def _gives(model: Any, output: Output) -> bool:
     # One score for each pair of classes is no score for each class.
     pairs = output == "decision_function" and any(
-        getattr(part, "decision_function_shape", None) == "ovo" for part in walk(last_step(model))
+        getattr(part, "decision_function_shape", None) == "ovo" for part in walk(last_model(model))
     )
     return hasattr(model, output) and not pairs
 
@@ -65,7 +78,7 @@ def _wrapped(function: Any) -> Function:
     wrapped = Function(function)
     if is_a(function, "Module"):
         raise InputError(
-            f"{name_of(function)} is a network, with no fit method. Pass a function of one fold that trains it."
+            f"{name_of(function)} has no fit method. Pass a function of one fold that trains this network."
         )
     try:
         signature(function).bind(None)
@@ -77,27 +90,20 @@ def _wrapped(function: Any) -> Function:
     return wrapped
 
 
-def _copied(model: Any) -> Any:
+def _require_estimator(model: Any) -> None:
     if isinstance(model, type):
         raise InputError(f"The model is the class {model.__name__}. Pass an instance: {model.__name__}().")
     if isinstance(model, str):
         raise InputError(f"The model is the text {quote(model)}. {_MODELS}")
     if not hasattr(model, "fit"):
         raise InputError(f"The model is {'None' if model is None else 'a ' + name_of(model)}. {_MODELS}")
-    try:
-        return clone(model)
-    except (AttributeError, RuntimeError, TypeError) as error:
-        raise InputError(
-            f"{name_of(model)} cannot be copied for each fold: {plain(error).rstrip('.')}. Derive it from "
-            "scikit-learn's BaseEstimator and store each argument unchanged, or pass a function of one fold."
-        ) from error
 
 
 def _seed(part: Any, seed: int | None) -> None:
-    params = part.get_params(deep=False)
+    params = part.get_params(deep=False) if hasattr(part, "get_params") else {}
     # LightGBM and XGBoost also take their seed by that name.
     if params.get("random_state", 0) is None and params.get("seed") is None:
-        part.random_state = seed
+        part.set_params(random_state=seed)
     splitter = params.get("cv")
     if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
         splitter.random_state = seed

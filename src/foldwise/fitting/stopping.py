@@ -1,6 +1,5 @@
 """Early stopping: which models do it, and how each takes its stopping rows."""
 
-from collections.abc import Callable
 from inspect import signature
 from typing import Any, NamedTuple
 
@@ -11,7 +10,6 @@ from foldwise.fitting.parts import is_a
 
 SHARE = 0.1  # of the training rows, where the model names no share of its own
 _AUTO_ABOVE = 10_000  # rows, for HistGradientBoosting's early_stopping="auto"
-_HISTOGRAM = ("HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
 _LIGHTGBM_PATIENCE = ("early_stopping_round", "early_stopping_rounds", "early_stopping", "n_iter_no_change")
 
 
@@ -25,12 +23,20 @@ class Stop(NamedTuple):
     def where(self, kept: Array) -> "Stop":
         return self if kept.all() else Stop(*(take(values, np.flatnonzero(kept)) for values in self))
 
-    def labelled(self, change: Callable[[Any], Any]) -> "Stop":
-        return self._replace(y=change(self.y))
-
 
 def is_booster(part: Any) -> bool:
     return is_a(part, "XGBModel", "LGBMModel")
+
+
+def is_histogram(part: Any) -> bool:
+    return is_a(part, "HistGradientBoostingClassifier", "HistGradientBoostingRegressor")
+
+
+def last_model(part: Any) -> Any:
+    """The model behind any pipelines and target transformers, which stopping rows can pass through."""
+    if is_a(part, "Pipeline"):
+        return last_model(part.steps[-1][1])
+    return last_model(part.regressor) if is_a(part, "TransformedTargetRegressor") else part
 
 
 def stopping_share(part: Any, data: Data) -> float | None:
@@ -42,7 +48,7 @@ def stopping_share(part: Any, data: Data) -> float | None:
         return SHARE if stops else None
     if is_a(part, "LGBMModel"):
         return SHARE if any((getattr(part, name, 0) or 0) > 0 for name in _LIGHTGBM_PATIENCE) else None
-    if data.structured and is_a(part, *_HISTOGRAM) and draws_own_rows(part, len(data)):
+    if data.structured and is_histogram(part) and draws_own_rows(part, len(data)):
         size = part.validation_fraction
         return float(size / len(data) if size >= 1 else size)
     return None
@@ -65,7 +71,7 @@ def stopping_rows(data: Data, share: float) -> tuple[Array, Array]:
 
 def stopping_settings(part: Any) -> dict[str, Any]:
     # "auto" would count the rows again, without those withheld.
-    return {"early_stopping": True} if is_a(part, *_HISTOGRAM) else {}
+    return {"early_stopping": True} if is_histogram(part) else {}
 
 
 def stopping_params(part: Any, stop: Stop, y: Any) -> dict[str, Any]:
@@ -74,7 +80,7 @@ def stopping_params(part: Any, stop: Stop, y: Any) -> dict[str, Any]:
         classes = np.unique(y)
         stop = stop.where(np.isin(stop.y, classes))
         if is_a(part, "LGBMModel") and "eval_y" in signature(part.fit).parameters:
-            stop = stop.labelled(classes.searchsorted)  # unlike y, eval_y is not encoded for us
+            stop = stop._replace(y=classes.searchsorted(stop.y))  # unlike y, eval_y is not encoded for us
     weights = None if stop.weight is None else [stop.weight]
     if is_a(part, "XGBModel"):
         return {"eval_set": [(stop.X, stop.y)], "sample_weight_eval_set": weights, "verbose": False}

@@ -11,13 +11,13 @@ from foldwise.fitting.parts import children, is_a, is_search, name_of
 _RELAYS = ("CalibratedClassifierCV", "MultiOutputClassifier", "MultiOutputRegressor")
 
 
-def heirs(part: Any) -> list[Any]:
+def heirs(part: Any, *, grids: bool = False) -> list[Any]:
     """The estimators inside a part that are fitted with its weights."""
     if is_a(part, "Pipeline"):
         return [part.steps[-1][1]]
     if _arguments(type(part))[0] and not is_a(part, *_RELAYS):
         return []
-    return [child for child in children(part) if hasattr(child, "predict")]
+    return [child for child in children(part, grids=grids) if hasattr(child, "predict")]
 
 
 def takes_weights(part: Any) -> bool:
@@ -35,7 +35,7 @@ def require_weighable(part: Any) -> None:
                     f"The study has weights, and {name_of(step)} makes up rows that have none. Use a sampler "
                     "that picks among the rows, such as RandomOverSampler, or leave out weight."
                 )
-    inner = [heir for heir in heirs(part) if hasattr(heir, "fit")]
+    inner = [heir for heir in heirs(part, grids=True) if hasattr(heir, "fit")]
     if not inner and not takes_weights(part) and not is_a(part, "Pipeline"):
         raise InputError(
             f"The study has weights, and {name_of(part)} cannot be fitted with them. "

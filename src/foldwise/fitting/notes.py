@@ -1,0 +1,35 @@
+"""Telling the user where a split inside a fit could not be made to obey the study."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from foldwise.data import Data
+from foldwise.fitting.parts import name_of
+from foldwise.fitting.stopping import is_histogram
+
+_LOST = "an earlier step changes the rows"
+
+
+@dataclass(eq=False)
+class Notes:
+    study: Data
+    found: set[str] = field(default_factory=set)
+
+    def folds(self, part: Any, reason: str = _LOST) -> None:
+        self._add(f"The folds inside {name_of(part)}", reason)
+
+    def rows(self, part: Any, reason: str = _LOST) -> None:
+        self._add(f"The stopping rows of {name_of(part)}", reason)
+
+    def unseen(self, part: Any) -> None:
+        if getattr(part, "probability", None) is True:
+            self.folds(part, "it draws them itself. Use CalibratedClassifierCV in place of probability=True")
+        elif is_histogram(part):
+            self.rows(part)
+        else:
+            self.rows(part, "it draws them itself. Switch off its early stopping and tune its iterations")
+
+    def _add(self, subject: str, reason: str) -> None:
+        roles = {"groups": self.study.group, "time order": self.study.time}
+        if ignored := " and ".join(name for name, role in roles.items() if role is not None):
+            self.found.add(f"{subject} may not obey the study's {ignored}: {reason}.")

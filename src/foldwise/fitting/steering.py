@@ -1,0 +1,196 @@
+"""Making every split inside a fit obey the study.
+
+A `Visit` is the fit of one part on rows whose groups, times and weights are known. It gives the part folds or
+stopping rows, and hooks the parts inside it, whose fits then become visits on their own rows. So one rule
+serves at any depth, however often a search or an ensemble clones and refits.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib import parallel_config
+from sklearn import config_context, get_config
+from sklearn.base import is_classifier
+
+from foldwise.data import Data, take
+from foldwise.errors import InputError
+from foldwise.fitting import folds, stopping
+from foldwise.fitting.hooks import ROWS, hook, release
+from foldwise.fitting.labels import allow_labels
+from foldwise.fitting.needs import needs_care, splits_unseen
+from foldwise.fitting.notes import Notes
+from foldwise.fitting.parts import children, is_a, is_frozen, name_of
+from foldwise.fitting.rows import carries_rows, follow, passed_on, routes_rows, unknown, weighed
+from foldwise.fitting.weights import heirs, takes_weights
+
+
+def steer(model: Any, data: Data) -> tuple[str, ...]:
+    """Fit a model on all of these rows, and say where a split inside it could not obey them."""
+    notes = Notes(data)
+    roles = replace(data, X=np.arange(len(data)), fit_params={})
+    Visit(model, data.X, data.y, roles, notes).run("fit", dict(data.fit_params))
+    return tuple(sorted(notes.found))
+
+
+@dataclass(eq=False)
+class Visit:
+    part: Any
+    X: Any
+    y: Any
+    data: Data  # the roles of these rows, with the weights that this part is to use
+    notes: Notes
+    stop: stopping.Stop | None = None  # withheld from X and y, for the model at the end of this part
+    lost: bool = False  # a step has changed the rows, and `data` has no groups or times for them
+    settings: dict[str, Any] = field(default_factory=dict)  # the part's parameters, for this fit alone
+
+    def run(self, method: str, params: dict[str, Any]) -> Any:
+        self._withhold()
+        self._refold()
+        try:
+            return self._fit(method, params)
+        except ValueError as error:
+            # Another library's step shows that it predicts every row only by refusing other folds.
+            if "cv" not in self.settings or "only works for partitions" not in str(error):
+                raise
+            self._refold(partition=True)
+            return self._fit(method, params)
+
+    def _withhold(self) -> None:
+        """Set stopping rows aside as early as can be, so that no preprocessing is fitted on them."""
+        model = stopping.last_model(self.part)
+        if self.stop is not None or (share := stopping.stopping_share(model, self.data)) is None:
+            return
+        try:
+            kept, held = stopping.stopping_rows(self.data, share)
+        except InputError:
+            if not self.data.structured:
+                raise
+            self.notes.rows(model, "its training rows are too few to split in that way")
+            kept, held = stopping.stopping_rows(replace(self.data, group=None, time=None), share)
+        if self.lost:
+            self.notes.rows(model)
+        self.stop = stopping.Stop(take(self.X, held), take(self.y, held), take(self.data.weight, held))
+        self.X, self.y, self.data = take(self.X, kept), take(self.y, kept), self.data.take_roles(kept)
+
+    def _refold(self, *, partition: bool = False) -> None:
+        part, data = self.part, self.data
+        if self.stop is None and splits_unseen(part, len(data)):
+            self.notes.unseen(part)
+        if not folds.has_folds(part):
+            return
+        if self.lost:
+            self.notes.folds(part)
+        elif data.structured and (obstacle := folds.obstacle(part, data)):
+            self.notes.folds(part, obstacle)
+        try:
+            self.settings |= folds.fold_settings(part, data, self.X, self.y, partition=partition)
+        except InputError:
+            self.notes.folds(part, "its training rows are too few to split in that way")
+            self.settings |= folds.fold_settings(part, replace(data, group=None, time=None), self.X, self.y)
+
+    def _fit(self, method: str, params: dict[str, Any]) -> Any:
+        part, weight = self.part, self.data.weight
+        allow_labels(part, self.y)
+        if weight is not None and takes_weights(part):
+            params = {**params, "sample_weight": weight}
+        if self.stop is not None and stopping.last_model(part) is part:
+            self.settings |= stopping.stopping_settings(part)
+            params = {**params, **stopping.stopping_params(part, self.stop, self.y)}
+        with _set(part, {**_spelt_out(part), **self.settings}), ExitStack() as stack:
+            hooked = self._hook_children(stack)
+            routing = hooked and routes_rows(part)
+            if routing != get_config()["enable_metadata_routing"]:
+                stack.enter_context(config_context(enable_metadata_routing=routing))
+            if hooked and carries_rows(part):
+                params = {**params, ROWS: np.arange(len(self.data))}
+            if hooked and getattr(part, "n_jobs", None) not in (None, 1):
+                stack.enter_context(parallel_config(backend="threading"))  # processes would lose the notes
+            if routing and weight is not None and (scorer := _weighing_scorer(part)):
+                stack.enter_context(_set(part, {"scoring": scorer}))
+                params = {**params, "sample_weight": weight}
+            return getattr(part, method)(self.X, self.y, **params)
+
+    def _hook_children(self, stack: ExitStack) -> bool:
+        part, study = self.part, self.notes.study
+        inside = [child for child in children(part) if hasattr(child, "fit") and not is_frozen(child)]
+        weighted = {id(heir) for heir in heirs(part)} if self.data.weight is not None else set()
+        # A search may put any of its grid's estimators into any of its children.
+        careful = any(needs_care(child, study) for child in children(part, grids=True))
+        if takes_weights(part) and not any(map(children, inside)) and not careful:
+            return False  # it weights its plain parts by itself
+        chosen = [
+            child for child in inside if id(child) in weighted or (careful and needs_care(child, study))
+        ]
+        if carries_rows(part) and (chosen or careful):
+            chosen = inside
+        for child in chosen:
+            handler = partial(self._enter, _position(part, child), id(child) in weighted)
+            hook(child, handler, weighted=id(child) in weighted)
+            stack.callback(release, child)
+        return bool(chosen)
+
+    def _enter(
+        self, position: int, weighted: bool, child: Any, method: str, X: Any, y: Any, params: dict[str, Any]
+    ) -> Any:
+        """A child's fit has been called: find its rows, and visit it."""
+        before = [step for _, step in self.part.steps[:position]] if position else []
+        rows, weight = params.pop(ROWS, None), params.pop("sample_weight", None)
+        known = (
+            follow(self.data, before, (self.X, self.y), X, y) if rows is None else self.data.take_roles(rows)
+        )
+        if weighted and weight is None:
+            if known is None:
+                raise InputError(
+                    f"The study has weights, and {name_of(self.part)} changes the rows before it fits "
+                    f"{name_of(child)}, so the weights cannot follow. Keep the rows, or leave out weight."
+                )
+            weight = known.weight
+        data = weighed(unknown(X, y, self.data.seed) if known is None else known, weight)
+        stop = None
+        if self.stop is not None and hasattr(child, "predict") and _is_last(self.part, position):
+            stop = passed_on(self.stop, self.part, before)
+        return Visit(child, X, y, data, self.notes, stop, self.lost or known is None).run(method, params)
+
+
+@contextmanager
+def _set(part: Any, settings: dict[str, Any]) -> Iterator[None]:
+    own = {name: getattr(part, name) for name in settings}
+    vars(part).update(settings)
+    try:
+        yield
+    finally:
+        vars(part).update(own)
+
+
+def _position(parent: Any, child: Any) -> int:
+    return [step is child for _, step in parent.steps].index(True) if is_a(parent, "Pipeline") else 0
+
+
+def _is_last(parent: Any, position: int) -> bool:
+    return not is_a(parent, "Pipeline") or position == len(parent.steps) - 1
+
+
+def _spelt_out(part: Any) -> dict[str, Any]:
+    """Defaults that a fit would fill in out of reach, and options that only metadata routing allows."""
+    if getattr(part, "transform_input", None) is not None:
+        return {"transform_input": None}
+    if is_a(part, "StackingClassifier", "StackingRegressor") and part.final_estimator is None:
+        from sklearn.linear_model import LogisticRegression, RidgeCV
+
+        return {"final_estimator": LogisticRegression() if is_classifier(part) else RidgeCV()}
+    return {}
+
+
+def _weighing_scorer(part: Any) -> Any:
+    """The part's scorer, asking for weights; None if it has none that can."""
+    from sklearn.metrics import get_scorer
+
+    if not hasattr(part, "scoring"):
+        return None
+    scorer = deepcopy(get_scorer(part.scoring or ("accuracy" if is_classifier(part) else "r2")))
+    return scorer.set_score_request(sample_weight=True) if hasattr(scorer, "set_score_request") else None
