@@ -62,6 +62,14 @@ def declare(
     )
 
 
+def read_column(table: Any, given: Any, role: str) -> pd.Series:
+    """One more column of a table that is already declared, named or given as values."""
+    first, *others = _columns(table, given, _names(table, given, role), role)
+    if others:
+        raise InputError(f"{role} is given {1 + len(others)} columns. Pass one.")
+    return first
+
+
 def _checked(table: Any) -> Any:
     if isinstance(table, str | PathLike):
         raise InputError(
@@ -143,8 +151,8 @@ def _require_aligned(table: Any, given: Any, role: str) -> None:
         pairs = enumerate(zip(table.index, given.index, strict=True))
         at, (ours, theirs) = next((at, pair) for at, pair in pairs if pair[0] != pair[1])
         raise InputError(
-            f"The index of the {role} does not match the table's: at position {at} it has {quote(theirs)} where "
-            f"the table has {quote(ours)}. Align it with .loc[table.index], or pass .to_numpy() if the rows "
+            f"The index of the {role} does not match the table's: at position {at} it has {quote(theirs)} "
+            f"where the table has {quote(ours)}. Align it with .loc[table.index], or pass .to_numpy() if the rows "
             "are already in the same order."
         )
 

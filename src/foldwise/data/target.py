@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from foldwise.data.data import Data
 from foldwise.data.rows import Array
 from foldwise.data.truth import Truth
 from foldwise.errors import InputError
@@ -39,22 +40,24 @@ def read_target(columns: list[pd.Series], task: str | None) -> tuple[Array, Trut
     return y, Truth("classification", codes, np.asarray(classes), names=names), undecided
 
 
-def with_positive(truth: Truth, positive: Any, set_aside: Array) -> Truth:
-    """Name the positive one of two classes. The rows that are set aside have no say in which is rarer."""
-    classes = [] if truth.classes is None else truth.classes.tolist()
-    if len(classes) != 2:
+def with_positive(data: Data, positive: Any, test_rows: Array) -> Data:
+    """Name the positive one of two classes. The test rows have no say in which is the rarer."""
+    truth = data.truth
+    if truth is None or truth.classes is None or len(truth.classes) != 2:
         if positive is not None:
-            has = f"has {len(classes)}" if classes else f"is for {truth.task}"
             raise InputError(
-                f"positive={quote(positive)} needs two classes, and the target {has}. Leave it out."
+                f"positive={quote(positive)} needs a target of exactly two classes. Leave it out."
             )
-        return truth
+        return data
+    classes = truth.classes.tolist()
     if positive is not None:
-        return replace(truth, positive=_position(positive, classes))
-    if classes in ([0, 1], [-1, 1], ["0", "1"], ["-1", "1"]):
-        return replace(truth, positive=1)
-    first, second = np.bincount(np.delete(truth.values, set_aside), minlength=2)
-    return replace(truth, positive=int(second <= first))
+        position = _position(positive, classes)
+    elif classes in ([0, 1], [-1, 1], ["0", "1"], ["-1", "1"]):
+        position = 1
+    else:
+        first, second = np.bincount(np.delete(truth.values, np.r_[test_rows, data.unlabelled]), minlength=2)
+        position = int(second <= first)
+    return replace(data, truth=replace(truth, positive=position))
 
 
 def _position(label: Any, classes: list[Any]) -> int:

@@ -1,0 +1,5 @@
+"""The `foldwise` command."""
+
+from foldwise.cli.app import app, main
+
+__all__ = ["app", "main"]

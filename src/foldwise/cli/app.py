@@ -1,0 +1,83 @@
+"""The commands. Each imports its work only when it is called."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import foldwise
+from foldwise.cli.console import reporting_errors
+from foldwise.cli.options import Folds, Models, Output, Roles, Source
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def main() -> None:
+    app(prog_name="foldwise")
+
+
+def _command(function: Callable[..., None]) -> Callable[..., None]:
+    """Register a command, with each parameter that is a dataclass spread out into its options."""
+    own = inspect.signature(function).parameters.values()
+    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
+    spread = [each for p in own for each in (members[p.name].values() if p.name in groups else [p])]
+
+    @wraps(function)
+    def call(**given: Any) -> None:
+        gathered = {
+            name: groups[name](**{key: given.pop(key) for key in keys}) for name, keys in members.items()
+        }  # type: ignore[operator]
+        with reporting_errors():
+            function(**gathered, **given)
+
+    call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in spread])  # type: ignore[attr-defined]
+    call.__annotations__ = {p.name: p.annotation for p in spread}
+    return app.command()(call)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"foldwise {foldwise.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _foldwise(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_version)] = False,
+) -> None:
+    """Cross-validation that gives the honest score by default."""
+
+
+@_command
+def run(source: Source, roles: Roles, folding: Folds, models: Models, output: Output) -> None:
+    """Cross-validate one model on a table, or compare several."""
+    from foldwise.cli.run import run
+
+    run(source, roles, folding, models, output)
+
+
+@_command
+def split(
+    source: Source,
+    roles: Roles,
+    folding: Folds,
+    out: Annotated[Path, typer.Option("-o", "--out", help="The file to write.", metavar="FOLDS.csv")],
+    id: Annotated[str | None, typer.Option(help="Key the rows by this column.", metavar="COL")] = None,
+) -> None:
+    """Write the folds and the test set to a file that any tool can read."""
+    from foldwise.cli.split import split
+
+    split(source, roles, folding, out, id)
+
+
+@_command
+def demo() -> None:
+    """See plain folds flatter a model, on a made-up table."""
+    from foldwise.cli.demo import demo
+
+    demo()

@@ -1,0 +1,78 @@
+"""What goes to standard error, and the exit status."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+import typer
+
+from foldwise.errors import FitError, FoldwiseError
+from foldwise.text import plain, quote
+
+_ARGUMENTS = (
+    "cv|test|task|positive|target|group|time|horizon|weight|drop|seed|repeats|window|period|embargo|buffer"
+)
+# A remedy names Python's arguments; here it names the options. Quoted text is the user's, and is left alone.
+_REMEDY = re.compile(
+    rf'"[^"\n]*"|\b({_ARGUMENTS})=(fw\.\w+\(\d*\)|"[^"\n]*"|\[[^]\n]*\]|\d+(?:\.\d+)?|)|\binfer=False'
+)
+
+
+def say(message: object) -> None:
+    print("\n".join(map(plain, str(message).splitlines())), file=sys.stderr)
+
+
+def as_options(message: str) -> str:
+    return _REMEDY.sub(_as_option, message)
+
+
+def _as_option(match: re.Match[str]) -> str:
+    name, value = match.groups()
+    if name is None:
+        return "--no-infer" if match[0] == "infer=False" else match[0]
+    if value.startswith("["):
+        return " ".join(f"--{name} {each}" for each in re.findall(r'"[^"]*"', value))
+    if splitter := re.fullmatch(r"fw\.(\w+)\((\d*)\)", value):
+        kind, count = splitter.groups()
+        value = {"leave_one_out": "loo", "kfold": count or "5"}.get(kind, kind.replace("_", "-"))
+    word = re.fullmatch(r'"(\w+)"', value)
+    return f"--{name} {word[1] if word else value}".rstrip()
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Status 1 for a model that failed and 2 for bad input, with the message and no traceback."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            yield
+    except FoldwiseError as error:
+        say(f"error: {as_options(str(error))}")
+        raise typer.Exit(1 if isinstance(error, FitError) else 2) from None
+    except OSError as error:
+        if error.filename is None:
+            raise
+        say(f"error: Cannot use {quote(error.filename)}: {error.strerror}. Check the path, and the disk.")
+        raise typer.Exit(2) from None
+
+
+@contextmanager
+def results_only() -> Iterator[None]:
+    """Send what models print to standard error, from native code and from worker processes too."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"warning: {message}")

@@ -1,0 +1,48 @@
+"""From the options that commands share to a table and a study."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from foldwise import tables
+from foldwise.cli.console import say
+from foldwise.cli.options import Folds, Roles, Source
+from foldwise.cli.splitters import choose_cv
+from foldwise.errors import InputError
+from foldwise.study import Study
+
+
+def open_study(source: Source, roles: Roles, folding: Folds, *, scored: bool = True, **options: Any) -> Study:
+    if scored and not roles.target:
+        raise InputError("No target is named. Add --target COL, or --target last for the last column.")
+    cv = choose_cv(folding)
+    table = _read(source)
+    return Study(
+        table,
+        roles.target and [_target(name, table) for name in roles.target],
+        group=roles.group or None,
+        time=roles.time or None,
+        horizon=roles.horizon,
+        weight=roles.weight,
+        drop=roles.drop,
+        task=roles.task,
+        positive=roles.positive,
+        infer=not roles.no_infer,
+        cv=cv,
+        test=folding.test,
+        seed=folding.seed,
+        **options,
+    )
+
+
+def _read(source: Source) -> pd.DataFrame:
+    options = asdict(source)
+    reading = tables.read(options.pop("table"), **options)
+    say(reading.account)
+    return reading.frame
+
+
+def _target(name: str, table: pd.DataFrame) -> Any:
+    named = any(str(column).casefold() == "last" for column in table.columns)
+    return table.columns[-1] if name.casefold() == "last" and not named else name

@@ -1,0 +1,101 @@
+"""Learning and validation curves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.data import Array, Data
+from foldwise.engine import Engine
+from foldwise.errors import InputError
+from foldwise.metrics import Batch, Metric
+from foldwise.plan import Listed, Plan
+from foldwise.predictions import Predictions
+from foldwise.procedures.entry import Entry
+from foldwise.procedures.validation import answer
+from foldwise.request import Request
+from foldwise.results import Curve
+from foldwise.text import plain
+
+SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
+
+
+def learning_curve(engine: Engine, entry: Entry, shares: Sequence[float]) -> Curve:
+    """Each share of each training fold of the first repeat, scored on that fold's validation rows."""
+    if not len(shares) or not all(0 < share <= 1 for share in shares):
+        raise InputError(
+            f"The sizes are {plain(shares)}. Give shares of the training rows, above 0 and up to 1."
+        )
+    folds, turns = entry.plan.first_repeat(), _turns(entry.data)
+    rounds = [
+        Listed(tuple((_part(train, turns, share), held) for train, held in folds)) for share in sorted(shares)
+    ]
+    distinct = {tuple(each.train_sizes()): each for each in rounds}
+    plan = replace(folds, rounds=tuple(distinct.values()))
+    request = replace(entry.request(), plan=plan, outputs=entry.primary_outputs)
+    predictions, _ = answer(engine, entry, request)
+    tallies = _tallies(entry.primary, request, predictions)[0]
+    by_size = np.stack([tallies[start:stop] for start, stop in pairwise(plan.starts)])
+    rows = [round(np.mean(sizes)) for sizes in distinct]
+    return _curve("rows", rows, entry.primary, by_size, folds, predictions)
+
+
+def validation_curve(engine: Engine, entry: Entry, name: str) -> Curve:
+    """`entry` has a candidate for each value. All are scored on the study's folds, and none is chosen."""
+    request = replace(entry.request(), outputs=entry.primary_outputs)
+    predictions = engine.run(request, score=lambda tile, part: _tallies(entry.primary, tile, part))
+    assert predictions.scores is not None
+    values = [params[name] for params in entry.settings]
+    return _curve(name, values, entry.primary, predictions.scores, entry.plan, predictions)
+
+
+def _tallies(metric: Metric, request: Request, predictions: Predictions) -> Array:
+    """Candidates x splits x (validation, training if there is any) x the metric's own."""
+    sides = (False,) if request.training == "none" else (False, True)
+    return np.stack([metric.tally(Batch.of(request, predictions, training=side)) for side in sides], axis=2)
+
+
+def _curve(along: str, at: list[Any], metric: Metric, tallies: Array, plan: Plan, fits: Predictions) -> Curve:
+    folds = pd.DataFrame(metric.folds(tallies[:, :, 0]))
+    table = pd.DataFrame(
+        {
+            "value": metric.value(tallies[:, :, 0], plan),
+            "mean": folds.mean(axis=1),
+            "sd": folds.std(axis=1),
+            "train": metric.value(tallies[:, :, 1], plan) if tallies.shape[2] > 1 else np.nan,
+        }
+    )
+    # As objects, None stays None and 1 stays 1 beside 0.5.
+    column = pd.Series(at, dtype=None if len(set(map(type, at))) == 1 else object)
+    table.insert(0, along, column, allow_duplicates=True)
+    return Curve(along, metric.name, metric.higher_is_better, table, tuple(sorted(fits.notes)))
+
+
+def _turns(data: Data) -> Array:
+    """When each row joins a growing training set: the latest times first, or else whole groups at random,
+    with the classes in step so that a small set has them all.
+    """
+    if data.time:
+        return -np.unique(data.time.ticks, return_inverse=True)[1]
+    assert data.truth is not None
+    units = data.group.codes if data.group else np.arange(len(data))
+    classes = np.zeros(units.max() + 1, np.intp)
+    if data.truth.task == "classification":
+        classes[units] = data.truth.values
+    order = np.random.default_rng(data.seed).permutation(len(classes))
+    ranks = pd.Series(classes[order]).groupby(classes[order]).cumcount().to_numpy()
+    turns = np.empty(len(classes), np.intp)
+    turns[order[np.argsort(ranks / np.bincount(classes)[classes[order]], kind="stable")]] = np.arange(
+        len(classes)
+    )
+    return turns[units]
+
+
+def _part(train: Array, turns: Array, share: float) -> Array:
+    """The first `share` of these rows to join, and the rest of the last group or timestamp among them."""
+    count = min(max(2, round(share * len(train))), len(train))
+    own = turns[train]
+    return train[own <= np.partition(own, count - 1)[count - 1]]

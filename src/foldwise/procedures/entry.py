@@ -1,0 +1,122 @@
+"""A model entered into a study: everything that is settled, or refused, before any fit."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier, is_regressor
+
+from foldwise import fitting
+from foldwise.candidate import Candidate
+from foldwise.data import Array, Data, Truth
+from foldwise.errors import InputError
+from foldwise.metrics import Batch, Metric, choose_metrics
+from foldwise.plan import Plan
+from foldwise.predictions import Output, Predictions
+from foldwise.procedures.grid import Tuned
+from foldwise.request import Request
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    data: Data  # with the task decided
+    plan: Plan
+    candidates: tuple[Candidate, ...]
+    offered: tuple[Output, ...]
+    asked: Any  # the user's `metrics`
+    tuned: Tuned | None = None
+    settings: tuple[dict[str, Any], ...] = ()  # each candidate's parameters, as the user gave them
+    lead: str | None = None  # the metric to put first, where a rival cannot give the usual one
+
+    @cached_property
+    def chosen(self) -> tuple[tuple[Metric, ...], tuple[str, ...]]:
+        """The metrics, and why any default one is left out."""
+        metrics, notes = choose_metrics(self.asked, self.data, self.plan, self.offered)
+        return tuple(sorted(metrics, key=lambda metric: metric.name != self.lead)), notes
+
+    @property
+    def primary(self) -> Metric:
+        return self.chosen[0][0]
+
+    @property
+    def is_function(self) -> bool:
+        return fitting.is_function(self.candidates[0].model)
+
+    def request(self) -> Request:
+        """For the labels or values, the probabilities if there are any, and what else the metrics read."""
+        wanted = {"predict", "predict_proba", *(metric.output(self.offered) for metric in self.chosen[0])}
+        outputs = tuple(output for output in self.offered if output in wanted)
+        return Request(
+            self.data, self.candidates, self.plan, outputs, "none" if self.is_function else "sample"
+        )
+
+    @property
+    def primary_outputs(self) -> tuple[Output, ...]:
+        """All that is needed where only the primary metric is scored."""
+        return (self.primary.output(self.offered) or "predict",)
+
+    def tally(self, request: Request, predictions: Predictions) -> Array:
+        return self.primary.tally(Batch.of(request, predictions))
+
+
+def enter(model: Any, data: Data, plan: Plan, metrics: Any, name: str | None = None) -> Entry:
+    tuned = model if isinstance(model, Tuned) else None
+    own = tuned.model if tuned else model
+    data = decided(data, own)
+    assert data.truth is not None
+    base = Candidate(fitting.prepare(own, data))
+    settings = tuple(tuned.settings(data.seed)) if tuned else ()
+    candidates = tuple(base.vary(params) for params in _seeded(settings, data)) or (base,)
+    if fitting.is_function(base.model):
+        plan = plan.first_repeat()
+    offered = _offered(candidates, data.truth)
+    entry = Entry(name or _name(own), data, plan, candidates, offered, metrics, tuned, settings)
+    _ = entry.chosen  # a metric that cannot be had is refused now
+    return entry
+
+
+def decided(data: Data, model: Any) -> Data:
+    """Settle a task that was left to the model, and refuse a model that is made for another."""
+    assert data.truth is not None
+    model = model.model if isinstance(model, Tuned) else model
+    if not hasattr(model, "__sklearn_tags__") or isinstance(model, type):
+        return data
+    regression = data.truth.task == "regression"
+    if is_regressor(model) and data.undecided:
+        truth = Truth("regression", data.y.astype(np.float64), names=data.truth.names)
+        return replace(data, truth=truth, undecided=False)
+    if is_classifier(model) if regression else is_regressor(model):
+        has, needs = ("classifier", "regressor") if regression else ("regressor", "classifier")
+        raise InputError(
+            f"{_name(model)} is a {has}, and the target is for {data.truth.task}. "
+            f'Use a {needs}, or task="{"classification" if regression else "regression"}".'
+        )
+    return data
+
+
+def _seeded(settings: tuple[dict[str, Any], ...], data: Data) -> list[dict[str, Any]]:
+    """Estimators among a grid's values are seeded once each, so that equal steps stay shared."""
+    steps = {id(v): v for params in settings for v in params.values() if hasattr(v, "get_params")}
+    seeded = {key: fitting.prepare(step, data) for key, step in steps.items()}
+    return [{name: seeded.get(id(value), value) for name, value in params.items()} for params in settings]
+
+
+def _offered(candidates: tuple[Candidate, ...], truth: Truth) -> tuple[Output, ...]:
+    """What every candidate can give. Only a step, a loss or a switch among the parameters changes that."""
+    kinds = {
+        tuple(
+            id(value)
+            for value in c.params.values()
+            if isinstance(value, bool) or not isinstance(value, int | float)
+        ): c
+        for c in candidates
+    }
+    first, *others = (fitting.offered(c.build() if c.params else c.model, truth) for c in kinds.values())
+    return tuple(output for output in first if all(output in each for each in others))
+
+
+def _name(model: Any) -> str:
+    last = model.steps[-1][1] if getattr(model, "steps", None) else model
+    return str(getattr(last, "__name__", type(last).__name__))

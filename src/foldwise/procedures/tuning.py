@@ -1,0 +1,104 @@
+"""Tuning inside a study: the rule for the winner, on top of the nested procedure."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from foldwise.data import Array
+from foldwise.engine import Engine
+from foldwise.engine.engine import describe_failure
+from foldwise.errors import FitError
+from foldwise.metrics import Metric
+from foldwise.plan import Plan
+from foldwise.predictions import Predictions
+from foldwise.procedures.entry import Entry
+from foldwise.procedures.nested import Nested, nested, try_all
+from foldwise.procedures.racing import race
+from foldwise.report.phrases import settings
+from foldwise.request import Request
+from foldwise.results import Tuning
+from foldwise.splits import inner_plan
+from foldwise.text import counted, plain
+
+_NO_WINNER = "No candidate is left to choose"
+
+
+class Search:
+    """The tuning of one entry, in each split of a request."""
+
+    def __init__(self, engine: Engine, entry: Entry, outer: Request) -> None:
+        assert entry.tuned is not None
+        self.entry, self.pick = entry, entry.tuned.pick
+        self.inner = inner_plan(outer.data, outer.plan)
+        self.outcome: Nested = nested(
+            engine,
+            outer,
+            self.inner,
+            entry.tally,
+            self._choose,
+            outputs=entry.primary_outputs,
+            search=partial(race, entry.primary) if entry.tuned.race else try_all,
+        )
+
+    def summary(self, outer_value: float) -> Tuning:
+        metric, (winners, tried, _) = self.entry.primary, self.outcome
+        rounds = [slice(*bounds) for bounds in pairwise(self.inner.starts.tolist())]
+        scores = np.array([self._values(tried, splits) for splits in rounds])
+        flattery = _sign(metric) * float(scores[np.arange(len(winners)), winners].mean() - outer_value)
+        return Tuning(metric.name, self.entry.settings, winners, scores, flattery, self.inner)
+
+    def notes(self) -> list[str]:
+        """Candidates that failed, with equal causes counted and shown once."""
+        causes: dict[str, set[int]] = {}
+        for (candidate, _), failure in sorted(self.outcome.tried.failures.items()):
+            cause = f"{type(failure.error).__name__}: {str(failure.error).strip().partition(chr(10))[0]}"
+            causes.setdefault(cause, set()).add(candidate)
+        return [
+            f"{counted(len(out), 'candidate')} failed and could not be chosen, "
+            f"such as {settings(self.entry.settings[min(out)])}: {plain(cause)}"
+            for cause, out in causes.items()
+        ]
+
+    def _choose(self, tried: Predictions, splits: slice) -> int:
+        metric = self.entry.primary
+        merit = _sign(metric) * self._values(tried, splits)
+        if np.isnan(merit).all():
+            raise self._no_winner(tried, splits)
+        best = int(np.nanargmax(merit))
+        # Candidates that tie but for rounding go by their order, so that a shortcut picks as refitting does.
+        slack = 1e-12 * abs(merit[best])
+        if self.pick == "one_se" and tried.scores is not None:
+            folds = metric.folds(tried.scores[best : best + 1, splits])[0]
+            folds = folds[np.isfinite(folds)]
+            slack += folds.std(ddof=1) / np.sqrt(len(folds)) if len(folds) > 1 else 0
+        return int(np.argmax(merit >= merit[best] - slack))
+
+    def _values(self, tried: Predictions, splits: slice) -> Array:
+        """Each candidate's inner score, NaN unless it was scored on every inner fold."""
+        values = np.full(len(tried.answered), np.nan)
+        complete = tried.succeeded[:, splits].all(axis=1)
+        if tried.scores is not None and complete.any():
+            values[complete] = self.entry.primary.value(tried.scores[complete, splits], self._round(splits))
+        return values
+
+    def _round(self, splits: slice) -> Plan:
+        return replace(self.inner, rounds=(self.inner.rounds[self.inner.locate(splits.start)[0]],))
+
+    def _no_winner(self, tried: Predictions, splits: slice) -> FitError:
+        for (candidate, split), failure in sorted(tried.failures.items()):
+            if splits.start <= split < splits.stop:
+                request = Request(self.entry.data, self.entry.candidates, self._round(splits))
+                cause = describe_failure(request, (candidate, split - splits.start), failure)
+                error = FitError(f"{_NO_WINNER}. With {settings(self.entry.settings[candidate])}: {cause}")
+                error.__cause__ = failure.error
+                return error
+        return FitError(
+            f"{_NO_WINNER}: {plain(self.entry.primary.name)} is undefined for all of them on the "
+            "inner folds. Tune by another metric, which is the first in metrics=."
+        )
+
+
+def _sign(metric: Metric) -> int:
+    return 1 if metric.higher_is_better else -1

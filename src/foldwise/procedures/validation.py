@@ -1,0 +1,47 @@
+"""Cross-validation itself, and the look at the test set, which is the same on a plan of one split."""
+
+from dataclasses import replace
+from typing import Any
+
+from foldwise.engine import Engine
+from foldwise.metrics import Batch
+from foldwise.predictions import Predictions
+from foldwise.procedures.entry import Entry
+from foldwise.procedures.tuning import Search
+from foldwise.request import Fit, Request
+from foldwise.results import Result
+from foldwise.results.evidence import Evidence
+from foldwise.stats import Interval
+
+
+def validate(engine: Engine, entry: Entry, interval: Interval, *, keep_model: bool = False) -> Result:
+    request = replace(entry.request(), watch=_model if keep_model else None)
+    predictions, search = answer(engine, entry, request)
+    if entry.is_function:  # only now is it known whether it gives probabilities
+        entry = replace(entry, offered=tuple(predictions.values))
+    metrics, left_out = entry.chosen
+    training = None if request.training == "none" else Batch.of(request, predictions, training=True)
+    evidence = Evidence(entry.data, entry.plan, metrics, Batch.of(request, predictions), training, interval)
+    estimates = evidence.estimates()
+    notes = [*left_out, *evidence.caveats(estimates), *sorted(predictions.notes)]
+    return Result(
+        name=entry.name,
+        evidence=evidence,
+        estimates=estimates,
+        notes=(*notes, *(search.notes() if search else ())),
+        tuning=search.summary(estimates[entry.primary.name].value) if search else None,
+        served=dict(predictions.served + search.outcome.tried.served if search else +predictions.served),
+        model=predictions.seen.get((0, 0)),
+    )
+
+
+def answer(engine: Engine, entry: Entry, request: Request) -> tuple[Predictions, Search | None]:
+    """One prediction for each scored row: the model's own, or that of each fold's winner."""
+    if entry.tuned is None:
+        return engine.run(request), None
+    search = Search(engine, entry, request)
+    return search.outcome.predictions, search
+
+
+def _model(fit: Fit) -> Any:
+    return fit.model

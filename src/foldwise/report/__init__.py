@@ -1,0 +1,1 @@
+"""Showing results: in a terminal, as plots and as a page."""

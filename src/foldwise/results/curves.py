@@ -1,0 +1,48 @@
+"""Scores along a curve, and against shuffled targets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from foldwise.data import Array
+from foldwise.report import terminal
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve:
+    """A score along growing training sets, or along the values of one parameter."""
+
+    along: str  # "rows", or the parameter's name: the first column of `table`
+    metric: str
+    higher_is_better: bool
+    table: pd.DataFrame  # then value, mean, sd (over the folds) and train
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return terminal.curve(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PermutationTest:
+    """How often a model scores as well when the target is shuffled."""
+
+    metric: str
+    higher_is_better: bool
+    value: float
+    null: Array  # the score after each shuffle
+    shuffled: str  # how, in words
+
+    @property
+    def p(self) -> float:
+        sign = 1 if self.higher_is_better else -1
+        # A tie, within rounding, and an undefined score both count against the model.
+        beaten = sign * self.null < sign * self.value - 1e-12 * abs(self.value)
+        return float((1 + np.count_nonzero(~beaten)) / (1 + len(self.null)))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({"permutation": np.arange(len(self.null)), self.metric: self.null})
+
+    def __repr__(self) -> str:
+        return terminal.permutation_test(self)

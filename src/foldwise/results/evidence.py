@@ -1,0 +1,50 @@
+"""All that statistics and reports see of a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from foldwise.data import Data
+from foldwise.metrics import Batch, Metric, one_row_folds
+from foldwise.plan import Plan
+from foldwise.stats import Difference, Interval, Score, difference, estimate
+from foldwise.text import plain
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    data: Data
+    plan: Plan
+    metrics: tuple[Metric, ...]
+    batch: Batch  # the out-of-fold predictions
+    training: Batch | None  # those of the same fits for a sample of their own training rows
+    interval: Interval
+
+    def estimates(self) -> dict[str, Score]:
+        return {
+            metric.name: estimate(metric, self.batch, self.plan, training=self.training, **self._structure)
+            for metric in self.metrics
+        }
+
+    def difference(self, other: "Evidence", name: str) -> Difference:
+        """This score less the other's, on the same plan."""
+        metric = next(metric for metric in self.metrics if metric.name == name)
+        training = self.training, other.training
+        return difference(metric, self.batch, other.batch, self.plan, training=training, **self._structure)
+
+    def caveats(self, estimates: Mapping[str, Score]) -> list[str]:
+        """What a reader could otherwise misread in these scores."""
+        if one_row_folds(self.plan) and len(self.plan) > 1:
+            pessimistic = "Leave-one-out is pessimistic for balanced classes: "
+"a row's own class is the rarer in its fit."
+            return [pessimistic] if self.batch.truth.task == "classification" else []
+        return [
+            f"{plain(name)} is defined in {score.defined:,} of {len(self.plan):,} folds."
+            for name, score in estimates.items()
+            if score.defined < len(self.plan)
+        ]
+
+    @property
+    def _structure(self) -> dict[str, Any]:
+        group, time = self.data.group, self.data.time
+        return {"groups": group and group.codes, "times": time and time.ticks, "interval": self.interval}

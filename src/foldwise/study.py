@@ -1,0 +1,143 @@
+"""The front door: say once what is true of the rows, and every split obeys it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Literal
+
+from foldwise import threads
+from foldwise.data import Array
+from foldwise.data.declare import declare
+from foldwise.data.target import with_positive
+from foldwise.engine import Engine
+from foldwise.errors import InputError
+from foldwise.procedures import curves, permutation
+from foldwise.procedures.contest import enter_all
+from foldwise.procedures.entry import Entry, enter
+from foldwise.procedures.explain import explain
+from foldwise.procedures.grid import tune
+from foldwise.procedures.looks import Looks
+from foldwise.procedures.validation import validate
+from foldwise.report import phrases, terminal
+from foldwise.report.progress import progress_bar
+from foldwise.results import Comparison, Curve, Explanation, PermutationTest, Result
+from foldwise.splits import final_plan, make_plan, with_plan_roles
+from foldwise.stats import Interval
+from foldwise.stats.score import check_interval
+from foldwise.text import plain
+
+
+class Study:
+    """A table, what is true of its rows, and the one plan of splits that follows from that.
+
+    `target`, `group`, `time` and `weight` each name columns or hold a value for each row. `test` is the
+    share of the rows that is set aside before anything else. `cv` is a number of folds, a splitter, a
+    `Plan` or a fold file.
+
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.linear_model import LinearRegression
+    >>> study = Study(*load_diabetes(return_X_y=True))
+    >>> round(study.run(LinearRegression())["r2"].value, 1)
+    0.5
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        target: Any,
+        *,
+        group: Any = None,
+        time: Any = None,
+        horizon: Any = None,
+        weight: Any = None,
+        drop: Any = None,
+        cv: Any = None,
+        test: float | str | None = None,
+        task: Literal["classification", "regression"] | None = None,
+        positive: Any = None,
+        infer: bool = True,
+        seed: int = 0,
+        interval: Interval = "default",
+        n_jobs: int | None = None,
+    ) -> None:
+        check_interval(interval)
+        self._interval, self._engine, self._looks = interval, Engine(_cores(n_jobs)), Looks()
+        rows = declare(
+            data,
+            target,
+            group=group,
+            time=time,
+            horizon=horizon,
+            weight=weight,
+            drop=drop,
+            task=task,
+            seed=seed,
+        )
+        rows = with_plan_roles(rows, cv)
+        self.plan = make_plan(rows, cv, test)
+        self.data = with_positive(rows, positive, self.plan.test_rows)
+
+    @property
+    def test_rows(self) -> Array:
+        """The positions of the rows set aside."""
+        return self.plan.test_rows.copy()
+
+    def run(self, model: Any, metrics: Any = None) -> Result:
+        """Cross-validate an estimator, a `fw.tune(...)` (nested), or a plain function of one fold."""
+        return self._validate(enter(model, self.data, self.plan, metrics))
+
+    def compare(self, models: Mapping[str, Any], metrics: Any = None) -> Comparison:
+        """Cross-validate several models on the same folds, and say whether they really differ."""
+        entries = enter_all(models, self.data, self.plan, metrics)
+        return Comparison.of({name: self._validate(entry) for name, entry in entries.items()})
+
+    def test(self, model: Any, metrics: Any = None) -> Result:
+        """Fit on all other rows and score on the test set. The result holds the fitted `.model`."""
+        if not len(self.plan.test_rows):
+            raise InputError("This study has no test set. Set one aside when you make it, say with test=0.2.")
+        entry = enter(model, self.data, final_plan(self.data, self.plan), metrics)
+        return self._looks.count(self._validate(entry, keep_model=True))
+
+    def learning_curve(self, model: Any, sizes: Sequence[float] = curves.SHARES, metric: Any = None) -> Curve:
+        """The score when only these shares of each training fold are used."""
+        entry = enter(model, self.data, self.plan, metric)
+        with self._working(entry) as engine:
+            return curves.learning_curve(engine, entry, sizes)
+
+    def validation_curve(self, model: Any, name: str, values: Sequence[Any], metric: Any = None) -> Curve:
+        """The training and validation scores at each value of one parameter."""
+        entry = enter(tune(model, {name: values}), self.data, self.plan, metric)
+        with self._working(entry) as engine:
+            return curves.validation_curve(engine, entry, name)
+
+    def permutation_test(self, model: Any, n: int = 999, metric: Any = None) -> PermutationTest:
+        """Whether the model beats what it scores on `n` shuffles of the target."""
+        entry = enter(model, self.data, self.plan, metric)
+        with self._working(entry) as engine:
+            return permutation.permutation_test(engine, entry, n)
+
+    def explain(self, model: Any) -> Explanation:
+        """Without fitting: how many fits a run takes, and which shortcut stands in for them, or why none."""
+        return explain(self._engine, enter(model, self.data, self.plan, None))
+
+    def __repr__(self) -> str:
+        return terminal.paragraph([*phrases.setting(self.data, self.plan), *self.plan.notes])
+
+    def _validate(self, entry: Entry, keep_model: bool = False) -> Result:
+        with self._working(entry) as engine:
+            return validate(engine, entry, self._interval, keep_model=keep_model)
+
+    @contextmanager
+    def _working(self, entry: Entry) -> Iterator[Engine]:
+        with progress_bar(entry.name) as progress:
+            yield replace(self._engine, progress=progress)
+
+
+def _cores(n_jobs: int | None) -> int:
+    """As in joblib, -1 is all cores and -2 all but one."""
+    if n_jobs is None:
+        return threads.cores()
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"Cannot work on {plain(repr(n_jobs))} cores. Use 1 or more, or -1 for all.")
+    return n_jobs if n_jobs > 0 else max(1, threads.cores() + 1 + n_jobs)
