@@ -152,8 +152,8 @@ def _require_aligned(table: Any, given: Any, role: str) -> None:
         at, (ours, theirs) = next((at, pair) for at, pair in pairs if pair[0] != pair[1])
         raise InputError(
             f"The index of the {role} does not match the table's: at position {at} it has {quote(theirs)} "
-            f"where the table has {quote(ours)}. Align it with .loc[table.index], or pass .to_numpy() if the rows "
-            "are already in the same order."
+            f"where the table has {quote(ours)}. Align it with .loc[table.index], or pass .to_numpy() "
+            "if the rows are already in the same order."
         )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from foldwise.data import Array
 from foldwise.data.declare import read_column
-from foldwise.metrics import Batch, Metric, one_row_folds, walks_forward
+from foldwise.metrics import Batch, Metric, leaves_one_out, walks_forward
 from foldwise.metrics.base import Pooling
 from foldwise.plan import Plan, Segments
 from foldwise.results.evidence import Evidence
@@ -28,7 +28,7 @@ def breakdown(evidence: Evidence, column: Any) -> pd.DataFrame:
 
 
 def _pools(metric: Metric, plan: Plan) -> bool:
-    return one_row_folds(plan) or (isinstance(metric, Pooling) and not walks_forward(plan))
+    return leaves_one_out(plan) or (isinstance(metric, Pooling) and not walks_forward(plan))
 
 
 def _within(metric: Metric, batch: Batch, codes: Array, units: Array) -> Array:

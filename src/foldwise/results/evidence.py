@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from foldwise.data import Data
-from foldwise.metrics import Batch, Metric, one_row_folds
+from foldwise.metrics import Batch, Metric, leaves_one_out
 from foldwise.plan import Plan
 from foldwise.stats import Difference, Interval, Score, difference, estimate
 from foldwise.text import plain
+
+_PESSIMISTIC = "Leave-one-out is pessimistic for balanced classes: each fit is short of the class left out."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +36,8 @@ class Evidence:
 
     def caveats(self, estimates: Mapping[str, Score]) -> list[str]:
         """What a reader could otherwise misread in these scores."""
-        if one_row_folds(self.plan) and len(self.plan) > 1:
-            pessimistic = "Leave-one-out is pessimistic for balanced classes: "
-"a row's own class is the rarer in its fit."
-            return [pessimistic] if self.batch.truth.task == "classification" else []
+        if leaves_one_out(self.plan):
+            return [_PESSIMISTIC] if self.batch.truth.task == "classification" else []
         return [
             f"{plain(name)} is defined in {score.defined:,} of {len(self.plan):,} folds."
             for name, score in estimates.items()
