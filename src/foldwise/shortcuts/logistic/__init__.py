@@ -1,5 +1,6 @@
 """Logistic regression, every fold and every C together."""
 
 from foldwise.shortcuts.base import Shortcut
+from foldwise.shortcuts.logistic.shortcut import Logistic
 
-SHORTCUTS: tuple[Shortcut, ...] = ()
+SHORTCUTS: tuple[Shortcut, ...] = (Logistic(),)

@@ -3,8 +3,5 @@
 from foldwise.shortcuts import ladders, logistic, moments
 from foldwise.shortcuts.base import Shortcut
 from foldwise.shortcuts.prefixes.shortcut import Prefixes
-from foldwise.shortcuts.refit import Refit
 
-SHORTCUTS: tuple[Shortcut, ...] = (
-    Prefixes((*moments.SHORTCUTS, *logistic.SHORTCUTS, *ladders.SHORTCUTS, Refit())),
-)
+SHORTCUTS: tuple[Shortcut, ...] = (Prefixes((*moments.SHORTCUTS, *logistic.SHORTCUTS, *ladders.SHORTCUTS)),)

@@ -14,6 +14,7 @@ from scipy import sparse
 from foldwise.candidate import Step
 from foldwise.data import Array, Data, take
 from foldwise.request import Fold, Request
+from foldwise.shortcuts.moments import rules
 from foldwise.shortcuts.prefixes.sharing import draws
 
 _TOKENS = ("input", "encoding", "decode_error", "strip_accents", "lowercase", "preprocessor", "tokenizer")
@@ -39,7 +40,7 @@ def countable(step: Step, request: Request) -> bool:
         and params["vocabulary"] is None
         and params["dtype"] in (np.float64, np.float32, np.int64 if "norm" not in params else np.float64)
         and all(_is_limit(params[name]) for name in ("min_df", "max_df"))
-        and (params["max_features"] is None or _is_count(params["max_features"]))
+        and (params["max_features"] is None or rules.count(params["max_features"]))
         and len(getattr(request.data.X, "shape", [0])) == 1
         and plan.train_sizes.sum() + plan.validation_sizes.sum() >= len(request.data)
     )
@@ -112,7 +113,7 @@ def _typed(counts: Any, step: Step) -> Any:
 def _vocabulary(train: Any, step: Step) -> Array:
     """The terms that these training rows keep."""
     low, high = (
-        limit if _is_count(limit) else limit * train.shape[0]
+        limit if rules.count(limit) else limit * train.shape[0]
         for limit in (step.params["min_df"], step.params["max_df"])
     )
     texts = np.bincount(train.indices, minlength=train.shape[1])
@@ -134,9 +135,5 @@ def _by_first_use(train: Any) -> Any:
     return type(train)((ordered.data, train.indices[ordered.indices], train.indptr), shape=train.shape)
 
 
-def _is_count(value: Any) -> bool:
-    return isinstance(value, int | np.integer) and value >= 1
-
-
 def _is_limit(value: Any) -> bool:
-    return _is_count(value) or (isinstance(value, float) and 0 <= value <= 1)
+    return rules.count(value) if rules.whole(value) else rules.share(value)

@@ -1,0 +1,99 @@
+"""The steps that SciPy's L-BFGS-B takes without bounds, for many problems in lockstep.
+
+Each problem starts from zero and sees only its own loss. All that they share is the call to `loss`.
+"""
+
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from foldwise.data import Array
+from foldwise.shortcuts.logistic.line_search import Point, acceptable, retries
+
+MEMORY = 10  # steps remembered
+_LEAST_GAIN = 64 * np.finfo(float).eps  # scikit-learn's `ftol`
+
+# From some problems' positions and a point for each, to their values and their gradients.
+Loss: TypeAlias = Callable[[Array, Array], tuple[Array, Array]]
+
+
+class _State(NamedTuple):
+    problems: Array
+    x: Array
+    value: Array
+    gradient: Array
+
+
+class _Move(NamedTuple):
+    step: Array
+    change: Array  # in the gradient
+    curvature: Array  # their product
+
+
+def minimise(loss: Loss, width: int, tolerance: Array, most_steps: Array) -> tuple[Array, Array]:
+    """Each problem's solution, and whether it was found within `most_steps` and by sound line searches."""
+    problems, solutions = np.arange(len(tolerance)), np.zeros((len(tolerance), width))
+    now = _State(problems, solutions.copy(), *loss(problems, solutions))
+    solved = np.abs(now.gradient).max(axis=1) <= tolerance
+    going = ~solved & (most_steps > 0)
+    moves: list[_Move] = []
+    steps = 0
+    while going.any():
+        if not going.all():
+            now = _State(*(part[going] for part in now))
+            moves = [_Move(*(part[going] for part in move)) for move in moves]
+        before, (now, sound) = now, _advance(loss, now, moves)
+        step, change = now.x - before.x, now.gradient - before.gradient
+        moves = [*moves[1 - MEMORY :], _Move(step, change, np.vecdot(step, change))]
+        flat = np.abs(now.gradient).max(axis=1) <= tolerance[now.problems]
+        stalled = before.value - now.value <= _LEAST_GAIN * np.maximum(before.value, 1)
+        done, steps = sound & (flat | stalled), steps + 1
+        solutions[now.problems[done]], solved[now.problems[done]] = now.x[done], True
+        going = sound & ~done & (steps < most_steps[now.problems])
+    return solutions, solved
+
+
+def _direction(gradient: Array, moves: list[_Move]) -> Array:
+    """Downhill, by the inverse Hessian that the remembered moves imply (the two-loop recursion)."""
+    direction, shares = -gradient, []
+    for step, change, curvature in reversed(moves):
+        shares.append(np.vecdot(step, direction) / curvature)
+        direction -= shares[-1][:, None] * change
+    if moves:
+        direction *= (moves[-1].curvature / np.vecdot(moves[-1].change, moves[-1].change))[:, None]
+    for step, change, curvature in moves:
+        direction += (shares.pop() - np.vecdot(change, direction) / curvature)[:, None] * step
+    return direction
+
+
+def _advance(loss: Loss, now: _State, moves: list[_Move]) -> tuple[_State, Array]:
+    """One line search for each problem, and whether it came to a proper end."""
+    direction = _direction(now.gradient, moves)
+    start = Point(np.zeros(len(now.x)), now.value, np.vecdot(now.gradient, direction))
+    lengths = np.ones(len(now.x)) if moves else 1 / np.linalg.norm(direction, axis=1)
+    x = now.x + lengths[:, None] * direction
+    value, gradient = loss(now.problems, x)
+    searches: dict[int, Generator[float, Point, None]] = {}
+    open_ = np.arange(len(x))
+    while True:
+        trial = Point(lengths, value, np.vecdot(gradient, direction))
+        sound, again = acceptable(start, trial), []
+        for at in open_[~sound[open_]].tolist():
+            with suppress(StopIteration):
+                if at in searches:
+                    lengths[at] = searches[at].send(_one(trial, at))
+                else:
+                    searches[at] = retries(_one(start, at), _one(trial, at))
+                    lengths[at] = next(searches[at])
+                again.append(at)
+        if not again:
+            return _State(now.problems, x, value, gradient), sound & (start.slope < 0)
+        open_ = np.array(again)
+        x[open_] = now.x[open_] + lengths[open_, None] * direction[open_]
+        value[open_], gradient[open_] = loss(now.problems[open_], x[open_])
+
+
+def _one(points: Point, at: int) -> Point:
+    return Point(*(float(part[at]) for part in points))
