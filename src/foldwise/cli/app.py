@@ -23,15 +23,15 @@ def main() -> None:
 def _command(function: Callable[..., None]) -> Callable[..., None]:
     """Register a command, with each parameter that is a dataclass spread out into its options."""
     own = inspect.signature(function).parameters.values()
-    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}  # type: ignore[arg-type]
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     spread = [each for p in own for each in (members[p.name].values() if p.name in groups else [p])]
 
     @wraps(function)
     def call(**given: Any) -> None:
         gathered = {
             name: groups[name](**{key: given.pop(key) for key in keys}) for name, keys in members.items()
-        }  # type: ignore[operator]
+        }
         with reporting_errors():
             function(**gathered, **given)
 

@@ -25,7 +25,7 @@ def choose_cv(options: Folds) -> Any:
     }
     kind = options.cv and options.cv.casefold().replace("_", "-").replace("leave-one-out", "loo")
     if kind and kind.lstrip("-").isdecimal():
-        kind, given = None, given | {"folds": int(kind)}
+        given["folds"], kind = int(kind), None
     if kind is None and given.keys() <= {"folds"}:
         return given.get("folds")
     kind = kind or max(_OPTIONS, key=lambda each: len(given.keys() & set(_OPTIONS[each])))

@@ -91,7 +91,7 @@ def _turns(data: Data) -> Array:
     turns[order[np.argsort(ranks / np.bincount(classes)[classes[order]], kind="stable")]] = np.arange(
         len(classes)
     )
-    return turns[units]
+    return np.asarray(turns[units])
 
 
 def _part(train: Array, turns: Array, share: float) -> Array:

@@ -74,7 +74,7 @@ def tune(
         raise InputError(f'There is no pick={quote(pick)}. Use "best" or "one_se".')
     if trials is not None and not (isinstance(trials, Integral) and trials >= 1):
         raise InputError(f"trials is {plain(repr(trials))}. Use a whole number, 1 or more.")
-    given = grid if isinstance(grid, list | tuple) else [grid]
+    given: Sequence[Any] = grid if isinstance(grid, list | tuple) else [grid]
     if not given or not all(isinstance(each, Mapping) for each in given):
         raise InputError(
             f'The grid is {plain(repr(grid))}. Map names to values, as in {{"alpha": [0.1, 1]}}.'

@@ -1,7 +1,7 @@
 """What tuning chose in each outer fold."""
 
-from collections import Counter
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ class Tuning:
     @property
     def params(self) -> dict[str, Any]:
         """The most frequent choice."""
-        return self.candidates[Counter(self.winners.tolist()).most_common(1)[0][0]]
+        return self.candidates[int(mode(self.winners.tolist()))]
 
     @property
     def stability(self) -> float:
