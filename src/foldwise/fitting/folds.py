@@ -1,16 +1,34 @@
 """Steps with folds of their own, and the folds that obey the study."""
 
+from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from foldwise.data import Array, Data
 from foldwise.fitting.parts import is_a, is_frozen
-from foldwise.fitting.stopping import stopping_rows
+from foldwise.splits import inner_round, stopping_split
 
 _DEFAULT_FOLDS = 5
 _CHAINS = ("ClassifierChain", "RegressorChain")
 _RIDGES = ("RidgeCV", "RidgeClassifierCV")
 _PREDICT_EVERY_ROW = ("StackingClassifier", "StackingRegressor", "TargetEncoder", *_CHAINS)
+
+
+class Folds:
+    """Fixed folds, as a scikit-learn splitter. Halving searches take no plain list."""
+
+    shuffle = False
+
+    def __init__(self, pairs: list[tuple[Array, Array]]) -> None:
+        self.pairs = pairs
+
+    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
+        return iter(self.pairs)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(self.pairs)
 
 
 def has_folds(part: Any) -> bool:
@@ -44,57 +62,55 @@ def obstacle(part: Any, data: Data) -> str | None:
     return None
 
 
-def fold_settings(part: Any, data: Data, X: Any, y: Any, *, partition: bool = False) -> dict[str, Any]:
-    """The parameters that give the part the study's kind of folds on these rows."""
-    if not data.structured:
-        return {"cv": _seeded(part, data, y)} if shuffles_unseeded(part) else {}
+def steered_folds(part: Any, data: Data, X: Any, y: Any, *, partition: bool) -> Folds | None:
+    """The study's kind of folds on these rows, unless the part must keep its own."""
     if data.group is not None and wants_groups(part.cv):
-        return {"cv": Folds(list(part.cv.split(X, y, data.group.codes)))}
+        return Folds(list(part.cv.split(X, y, data.group.codes)))
     if obstacle(part, data):
-        return {}
+        return None
     if part.cv is not None and not isinstance(part.cv, Integral):
-        return {"cv": Folds([stopping_rows(data, part.cv)])}
-    from foldwise import splits
-
-    k = _DEFAULT_FOLDS if part.cv is None else int(part.cv)
-    folds = splits.inner_round(data, k, partition=partition or _needs_partition(part))
-    settings: dict[str, Any] = {
-        "cv": Folds([(folds.train(i), folds.validation(i)) for i in range(len(folds))])
-    }
-    if (
-        is_a(part, *_RIDGES)
-        and part.cv is None
-        and part.scoring is None
-        and not is_a(part, "ClassifierMixin")
-    ):
-        settings["scoring"] = "neg_mean_squared_error"  # as under its default cv; with folds it would be R²
-    return settings
+        return Folds([stopping_split(data, part.cv)])
+    folds = inner_round(data, int(part.cv or _DEFAULT_FOLDS), partition=partition)
+    pairs = [(folds.train(fold), folds.validation(fold)) for fold in range(len(folds))]
+    return Folds([(_purged(data, *pair), pair[1]) for pair in pairs] if partition else pairs)
 
 
-class Folds:
-    """Fixed folds, as a scikit-learn splitter. Halving searches take no plain list."""
-
-    shuffle = False
-
-    def __init__(self, pairs: list[tuple[Array, Array]]) -> None:
-        self.pairs = pairs
-
-    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Any:
-        return iter(self.pairs)
-
-    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        return len(self.pairs)
+def fold_settings(part: Any, folds: Folds) -> dict[str, Any]:
+    # Given folds, RidgeCV would choose by R², and no longer by squared error.
+    if is_a(part, "RidgeCV") and part.cv is None and part.scoring is None:
+        return {"cv": folds, "scoring": "neg_mean_squared_error"}
+    return {"cv": folds}
 
 
-def _needs_partition(part: Any) -> bool:
+def needs_partition(part: Any) -> bool:
     if is_a(part, "CalibratedClassifierCV"):
         return is_frozen(part.estimator) if part.ensemble == "auto" else not part.ensemble
     return is_a(part, *_PREDICT_EVERY_ROW)
 
 
-def _seeded(encoder: Any, data: Data, y: Any) -> Any:
+def seeded_folds(encoder: Any, y: Any, seed: int | None) -> Any:
+    """The folds that a TargetEncoder would make, but with a seed."""
     from sklearn.model_selection import check_cv
-    from sklearn.utils.multiclass import type_of_target
 
-    kind = type_of_target(y) if encoder.target_type == "auto" else encoder.target_type
-    return check_cv(encoder.cv, y, classifier=kind != "continuous", shuffle=True, random_state=data.seed)
+    return check_cv(
+        encoder.cv, y, classifier=encoder.target_type != "continuous", shuffle=True, random_state=seed
+    )
+
+
+def obeys(data: Data, train: Array, validation: Array, *, forward: bool = True) -> bool:
+    """False where too few groups or moments have made a splitter let one of them go."""
+    if data.group is not None and np.isin(data.group.codes[validation], data.group.codes[train]).any():
+        return False
+    if data.time is None or not forward:
+        return True
+    last, first = data.time.ticks[train].max(keepdims=True), data.time.ticks[validation].min()
+    return bool(last < first and data.time.known(last) <= first)
+
+
+def _purged(data: Data, train: Array, block: Array) -> Array:
+    """The training rows whose labels do not overlap those of a block of time, if there are any."""
+    if data.time is None or data.time.horizon is None or data.group is not None:
+        return train
+    ticks, known = data.time.ticks, data.time.known(data.time.ticks)
+    clear = train[(known[train] <= ticks[block].min()) | (ticks[train] >= known[block].max())]
+    return clear if len(clear) else train

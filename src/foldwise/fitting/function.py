@@ -10,8 +10,9 @@ from foldwise.data import Array, Data, take
 from foldwise.errors import InputError
 from foldwise.fitting.answers import read_answer
 from foldwise.fitting.fitted import Fitted
-from foldwise.fitting.stopping import SHARE, stopping_rows
+from foldwise.fitting.stopping import SHARE
 from foldwise.predictions import Output
+from foldwise.splits import stopping_split
 from foldwise.text import quote, suggestion
 
 
@@ -30,7 +31,7 @@ class Fold:
     @cached_property
     def stopping(self) -> tuple[Array, Array]:
         """Positions in the training rows: those to fit on, and those that decide when to stop."""
-        return stopping_rows(self._training, SHARE)
+        return stopping_split(self._training, SHARE)
 
 
 class Function:

@@ -7,7 +7,8 @@ from foldwise.data import Data
 from foldwise.fitting.parts import name_of
 from foldwise.fitting.stopping import is_histogram
 
-_LOST = "an earlier step changes the rows"
+LOST = "an earlier step changes the rows"
+FEW = "its training rows have too few groups or moments"
 
 
 @dataclass(eq=False)
@@ -15,17 +16,17 @@ class Notes:
     study: Data
     found: set[str] = field(default_factory=set)
 
-    def folds(self, part: Any, reason: str = _LOST) -> None:
+    def folds(self, part: Any, reason: str) -> None:
         self._add(f"The folds inside {name_of(part)}", reason)
 
-    def rows(self, part: Any, reason: str = _LOST) -> None:
+    def rows(self, part: Any, reason: str) -> None:
         self._add(f"The stopping rows of {name_of(part)}", reason)
 
     def unseen(self, part: Any) -> None:
         if getattr(part, "probability", None) is True:
             self.folds(part, "it draws them itself. Use CalibratedClassifierCV in place of probability=True")
         elif is_histogram(part):
-            self.rows(part)
+            self.rows(part, LOST)
         else:
             self.rows(part, "it draws them itself. Switch off its early stopping and tune its iterations")
 

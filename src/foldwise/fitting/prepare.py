@@ -63,13 +63,16 @@ def offered(model: Any, truth: Truth) -> tuple[Output, ...]:
     if truth.task == "regression":
         return ("predict",)
     scores: tuple[Output, ...] = ("predict_proba", "decision_function")
-    return ("predict", *(output for output in scores if _gives(model, output)))
+    return ("predict", *(output for output in scores if _gives(model, output, truth)))
 
 
-def _gives(model: Any, output: Output) -> bool:
+def _gives(model: Any, output: Output, truth: Truth) -> bool:
     # One score for each pair of classes is no score for each class.
-    pairs = output == "decision_function" and any(
-        getattr(part, "decision_function_shape", None) == "ovo" for part in walk(last_model(model))
+    many = truth.classes is not None and len(truth.classes) > 2
+    pairs = (
+        many
+        and output == "decision_function"
+        and any(getattr(part, "decision_function_shape", None) == "ovo" for part in walk(last_model(model)))
     )
     return hasattr(model, output) and not pairs
 

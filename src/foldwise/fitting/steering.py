@@ -23,10 +23,11 @@ from foldwise.fitting import folds, stopping
 from foldwise.fitting.hooks import ROWS, hook, release
 from foldwise.fitting.labels import allow_labels
 from foldwise.fitting.needs import needs_care, splits_unseen
-from foldwise.fitting.notes import Notes
+from foldwise.fitting.notes import FEW, LOST, Notes
 from foldwise.fitting.parts import children, is_a, is_frozen, name_of
 from foldwise.fitting.rows import carries_rows, follow, passed_on, routes_rows, unknown, weighed
 from foldwise.fitting.weights import heirs, takes_weights
+from foldwise.splits import stopping_split
 
 
 def steer(model: Any, data: Data) -> tuple[str, ...]:
@@ -50,7 +51,10 @@ class Visit:
 
     def run(self, method: str, params: dict[str, Any]) -> Any:
         self._withhold()
-        self._refold()
+        if self.stop is None and splits_unseen(self.part, len(self.data)):
+            self.notes.unseen(self.part)
+        if folds.has_folds(self.part):
+            self._refold(partition=folds.needs_partition(self.part))
         try:
             return self._fit(method, params)
         except ValueError as error:
@@ -65,33 +69,27 @@ class Visit:
         model = stopping.last_model(self.part)
         if self.stop is not None or (share := stopping.stopping_share(model, self.data)) is None:
             return
-        try:
-            kept, held = stopping.stopping_rows(self.data, share)
-        except InputError:
-            if not self.data.structured:
-                raise
-            self.notes.rows(model, "its training rows are too few to split in that way")
-            kept, held = stopping.stopping_rows(replace(self.data, group=None, time=None), share)
-        if self.lost:
-            self.notes.rows(model)
+        kept, held = stopping_split(self.data, share)
+        if self.lost or not folds.obeys(self.data, kept, held):
+            self.notes.rows(model, LOST if self.lost else FEW)
         self.stop = stopping.Stop(take(self.X, held), take(self.y, held), take(self.data.weight, held))
         self.X, self.y, self.data = take(self.X, kept), take(self.y, kept), self.data.take_roles(kept)
 
-    def _refold(self, *, partition: bool = False) -> None:
+    def _refold(self, *, partition: bool) -> None:
         part, data = self.part, self.data
-        if self.stop is None and splits_unseen(part, len(data)):
-            self.notes.unseen(part)
-        if not folds.has_folds(part):
-            return
         if self.lost:
-            self.notes.folds(part)
-        elif data.structured and (obstacle := folds.obstacle(part, data)):
+            self.notes.folds(part, LOST)
+        if not data.structured:
+            if folds.shuffles_unseeded(part):
+                self.settings["cv"] = folds.seeded_folds(part, self.y, data.seed)
+            return
+        steered = folds.steered_folds(part, data, self.X, self.y, partition=partition)
+        if steered is not None:
+            self.settings |= folds.fold_settings(part, steered)
+        if obstacle := folds.obstacle(part, data):
             self.notes.folds(part, obstacle)
-        try:
-            self.settings |= folds.fold_settings(part, data, self.X, self.y, partition=partition)
-        except InputError:
-            self.notes.folds(part, "its training rows are too few to split in that way")
-            self.settings |= folds.fold_settings(part, replace(data, group=None, time=None), self.X, self.y)
+        elif steered and not all(folds.obeys(data, *pair, forward=not partition) for pair in steered.pairs):
+            self.notes.folds(part, FEW)
 
     def _fit(self, method: str, params: dict[str, Any]) -> Any:
         part, weight = self.part, self.data.weight

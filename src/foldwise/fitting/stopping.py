@@ -62,13 +62,6 @@ def draws_own_rows(part: Any, rows: int) -> bool:
     return rows > _AUTO_ABOVE if stops == "auto" else bool(stops)
 
 
-def stopping_rows(data: Data, share: float) -> tuple[Array, Array]:
-    """Positions of the rows to fit on, and of those to stop on."""
-    from foldwise import splits
-
-    return splits.stopping_split(data, share)
-
-
 def stopping_settings(part: Any) -> dict[str, Any]:
     # "auto" would count the rows again, without those withheld.
     return {"early_stopping": True} if is_histogram(part) else {}
