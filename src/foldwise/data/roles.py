@@ -23,6 +23,7 @@ class Groups:
     inferred: bool = False
     labels: Array | None = None  # the user's own value for each code
     called: str | None = None  # what one group is, where no column's name says it
+    spatial: bool = False  # blocks of space
 
     def take(self, rows: Array) -> "Groups":
         return replace(self, codes=self.codes[rows])

@@ -16,6 +16,8 @@ from foldwise.plan.rounds import Partition, Round
 from foldwise.plan.segments import Segments
 from foldwise.text import counted
 
+KINDS = ("kfold", "holdout", "leave_one_out", "walk_forward", "purged", "spatial", "test", "custom")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
@@ -26,7 +28,7 @@ class Plan:
 
     rounds: tuple[Round, ...]
     rows: int  # in the table that the plan was made for
-    kind: str = "custom"  # or kfold, holdout, leave_one_out, walk_forward, purged, spatial, test
+    kind: str = "custom"  # one of KINDS
     stratified: bool = False
     test_rows: Array = field(default_factory=lambda: np.empty(0, np.intp))
     description: str = ""  # one line: the folds, and the question that they answer
@@ -90,7 +92,7 @@ class Plan:
 
     def save(self, path: str | PathLike[str], *, id: Any = None, table: Any = None) -> None:
         """Write a fold file, keyed by row position or by the table's column `id`."""
-        from foldwise.plan.files import save_plan
+        from foldwise.plan.save import save_plan
 
         save_plan(self, path, self.table if table is None else table, id)
 
@@ -129,6 +131,13 @@ class Plan:
     @cached_property
     def validation_sizes(self) -> Array:
         return np.concatenate([folds.validation_sizes() for folds in self.rounds])
+
+
+def shape(folds: list[int]) -> str:
+    """'5 folds x 3 repeats', from each repeat's count of folds."""
+    if len(set(folds)) > 1:
+        return counted(sum(folds), "split")
+    return counted(folds[0], "fold") + (f" x {counted(len(folds), 'repeat')}" if len(folds) > 1 else "")
 
 
 def _content(folds: Round) -> Iterator[Array]:

@@ -11,10 +11,14 @@ from foldwise.text import counted
 _REMEDY = "Give cv as a number, or as a foldwise splitter"
 
 
+def declared(data: Data) -> tuple[Groups | None, Timeline | None]:
+    group = data.group if data.group and not data.group.inferred else None
+    return group, data.time if data.time and not data.time.inferred else None
+
+
 def check_plan(data: Data, plan: Plan) -> None:
     """Raise an InputError if a split holds a test row, cuts a declared group or trains on the declared future."""
-    group = data.group if data.group and not data.group.inferred else None
-    time = data.time if data.time and not data.time.inferred else None
+    group, time = declared(data)
     known = time.known(time.ticks) if time else np.empty(0)
     for start, folds in zip(plan.starts.tolist(), plan.rounds, strict=False):
         _check_aside(plan, folds)
@@ -25,7 +29,7 @@ def check_plan(data: Data, plan: Plan) -> None:
                 if time:
                     _check_time(time, known, train, validation, f"Split {split}", plan.kind == "purged")
     if len(plan.test_rows):
-        train = other_rows(plan.rows, plan.test_rows, plan.gap_rows)
+        train = other_rows(plan.rows, plan.test_rows, plan.gap_rows, data.unlabelled)
         if group:
             _check_groups(group, train, plan.test_rows, "The plan's test set")
         if time:

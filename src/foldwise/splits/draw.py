@@ -37,11 +37,11 @@ def draw(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
     return other_rows(rows.count, held), held
 
 
-def too_large(rows: Rows, held: Array, name: str) -> list[str]:
+def too_large(rows: Rows, held: Array, name: str, ignored: Array | None = None) -> list[str]:
     """A note on the groups that a draw of this size can never hold."""
     if rows.group is None or rows.time is not None or not len(held):
         return []
-    sizes = np.bincount(rows.group.codes)
+    sizes = np.bincount(np.delete(rows.group.codes, [] if ignored is None else ignored))
     large = np.flatnonzero(sizes > TOLERANCE * len(held)).tolist()
     names = listed(f"{rows.group.show(code)} ({sizes[code]:,} rows)" for code in large)
     return (

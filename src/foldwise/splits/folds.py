@@ -48,7 +48,7 @@ def require_units(rows: Rows, k: int) -> None:
     units = rows.unit_count
     if units >= k:
         return
-    if rows.group and rows.group.called == "block":
+    if rows.group and rows.group.spatial:
         remedy = "Use a smaller size" + (f", or k={units}." if units > 1 else ".")
     elif units > 1:
         remedy = f"Use cv={units}, or cv=fw.leave_one_out()."

@@ -11,8 +11,8 @@ import numpy as np
 from foldwise.data import Array, Data, take
 from foldwise.errors import InputError
 from foldwise.plan import Listed, Partition, Plan, Round
+from foldwise.plan.plan import shape
 from foldwise.plan.rounds import label_type
-from foldwise.splits.recipes import shape
 from foldwise.splits.rows import other_rows
 from foldwise.text import counted, plain
 
@@ -124,6 +124,4 @@ def _plan(rounds: list[Round], total: int, source: str) -> Plan:
         raise InputError(
             "cv gave no splits. If it is a generator, it was used up before: pass list(...) of it, or the splitter."
         )
-    sizes = set(map(len, rounds))
-    words = shape(sizes.pop(), len(rounds)) if len(sizes) == 1 else counted(sum(map(len, rounds)), "split")
-    return Plan(tuple(rounds), total, description=f"{words} {source}")
+    return Plan(tuple(rounds), total, description=f"{shape(list(map(len, rounds)))} {source}")

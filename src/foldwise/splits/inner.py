@@ -16,9 +16,8 @@ from foldwise.errors import InputError
 from foldwise.plan import Partition, Plan, Round
 from foldwise.splits import folds, time
 from foldwise.splits.draw import draw
-from foldwise.splits.make import generator
 from foldwise.splits.recipes import DEFAULT_FOLDS, affordable
-from foldwise.splits.rows import Rows
+from foldwise.splits.rows import Rows, generator
 
 T = TypeVar("T")
 _REUSED_FOLDS = range(4, 11)

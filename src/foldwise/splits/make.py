@@ -6,26 +6,18 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from foldwise.data import Array, Data
 from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan
 from foldwise.splits import space
-from foldwise.splits.check import check_plan
-from foldwise.splits.draw import draw, too_large
-from foldwise.splits.foreign import from_pairs, from_splitter, positions
-from foldwise.splits.recipes import cook, question
-from foldwise.splits.rows import Rows, other_rows
-from foldwise.splits.splitters import Splitter, holdout, kfold, leave_one_out, read_share, spatial
+from foldwise.splits.aside import set_aside, usable_rows, with_test
+from foldwise.splits.foreign import from_pairs, from_splitter
+from foldwise.splits.given import accepted
+from foldwise.splits.recipes import cook
+from foldwise.splits.rows import Rows, generator
+from foldwise.splits.splitters import Splitter, holdout, kfold, leave_one_out, spatial
 from foldwise.text import counted
-
-_NO_ROWS = np.empty(0, np.intp)
-
-
-def generator(data: Data, purpose: str) -> Generator:
-    """A stream of its own for each purpose, so that changing the folds never moves the test set."""
-    return np.random.default_rng([data.seed or 0, *purpose.encode()])
 
 
 def with_plan_roles(data: Data, cv: Any) -> Data:
@@ -35,18 +27,9 @@ def with_plan_roles(data: Data, cv: Any) -> Data:
     """
     if data.time and data.time.inferred and isinstance(cv, kfold | holdout | leave_one_out | spatial):
         data = replace(data, time=None)
-    if isinstance(cv, spatial) and not (data.group and data.group.called == "block"):
+    if isinstance(cv, spatial) and not (data.group and data.group.spatial):
         data = replace(data, group=space.blocks(data, cv))
     return data
-
-
-def set_aside(data: Data, test: Any) -> Array:
-    """The test rows: whole groups, the latest times, or the latest rows of some groups."""
-    if test is None:
-        return _NO_ROWS
-    if np.ndim(test):
-        return np.unique(positions(test, len(data), "test"))
-    return draw(Rows.of(data), read_share(test, "test"), generator(data, "test"))[1]
 
 
 def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
@@ -55,45 +38,24 @@ def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
     data = with_plan_roles(data, cv)
     table = data.X if data.table is None else data.table
     if isinstance(cv, str | PathLike):
-        from foldwise.plan.files import load_plan
+        from foldwise.plan.load import load_plan
 
         cv = load_plan(cv, table)
     if isinstance(cv, Plan):
-        return replace(_adopted(data, cv, test), table=table)
-
-    test_rows, everything = set_aside(data, test), Rows.of(data)
-    kept = _clear_of(data, test_rows, cv) if len(test_rows) else None
+        return replace(accepted(data, _with_its_test(data, cv, test)), table=table)
+    test_rows = set_aside(data, test)
+    usable = usable_rows(data, test_rows, cv)
     if cv is None or isinstance(cv, Splitter | Real):
-        plan = _own(data, cv, kept)
-    elif isinstance(cv, type) or (callable(cv) and not hasattr(cv, "split")):
-        name = getattr(cv, "__name__", "splitter")
-        raise InputError(f"cv is {name} itself, not a splitter made by it. Call it: cv={name}(...).")
+        plan = with_test(data, _own(data, cv, usable), test_rows, usable)
     else:
-        plan = from_splitter(data, cv, kept) if hasattr(cv, "split") else from_pairs(data, cv)
-    if kept is not None:
-        gap = other_rows(len(data), kept, test_rows)
-        notes = (*too_large(everything, test_rows, "a test set"), *_gap_note(gap), *plan.notes)
-        plan = replace(plan, test_rows=test_rows, gap_rows=gap, notes=notes)
-    if plan.kind == "custom":
-        plan = _recognised(data, plan)
+        plan = accepted(data, with_test(data, _foreign(data, cv, usable), test_rows, usable))
     return replace(plan, table=table)
 
 
-def final_plan(data: Data, plan: Plan) -> Plan:
-    """The one split of the test: every row that cannot give the test set away, against that set."""
-    if not len(plan.test_rows):
-        raise InputError("No rows were set aside for a test. Make the study with test=0.2, or another share.")
-    train = other_rows(plan.rows, plan.test_rows, plan.gap_rows)
-    rows = f"trained on {counted(len(train), 'row')}, tested on {len(plan.test_rows):,}"
-    description = f"{rows}: {question(Rows.of(data))}"
-    folds = Blocks.of([(train, plan.test_rows)], plan.rows)
-    return replace(plan, rounds=(folds,), kind="test", stratified=False, description=description, notes=())
-
-
-def _own(data: Data, cv: Any, kept: Array | None) -> Plan:
+def _own(data: Data, cv: Any, usable: Array | None) -> Plan:
     rows = Rows.of(data)
-    plan = cook(rows if kept is None else rows.take(kept), cv, generator(data, "folds"))
-    rounds = [folds if kept is None else folds.placed(kept, len(data)) for folds in plan.rounds]
+    plan = cook(rows if usable is None else rows.take(usable), cv, generator(data, "folds"))
+    rounds = [folds if usable is None else folds.placed(usable, len(data)) for folds in plan.rounds]
     if isinstance(cv, spatial) and cv.buffer:
         points = space.read_points(data, cv)
         buffered = (((space.beyond(points, *pair, cv.buffer), pair[1]) for pair in folds) for folds in rounds)
@@ -101,72 +63,24 @@ def _own(data: Data, cv: Any, kept: Array | None) -> Plan:
     return replace(plan, rounds=tuple(rounds), rows=len(data))
 
 
-def _clear_of(data: Data, test_rows: Array, cv: Any = None) -> Array:
-    """The rows that share no group with the test set, are known before it starts, and lie beyond its buffer."""
-    clear = np.ones(len(data), bool)
-    clear[test_rows] = False
-    if data.group:
-        clear &= ~np.isin(data.group.codes, data.group.codes[test_rows])
-    if data.time:
-        ticks = data.time.ticks
-        clear &= (ticks < (start := ticks[test_rows].min())) & (data.time.known(ticks) <= start)
-    if not clear.any():
-        raise InputError(
-            f"The test set of {counted(len(test_rows), 'row')} leaves nothing to train on: "
-            "no other row is of another group and an earlier time. Give test as a smaller share."
-        )
-    rows = np.flatnonzero(clear)
-    if isinstance(cv, spatial) and cv.buffer:
-        return space.beyond(space.read_points(data, cv), rows, test_rows, cv.buffer)
-    return rows
+def _foreign(data: Data, cv: Any, usable: Array | None) -> Plan:
+    if isinstance(cv, type):
+        raise InputError(f"cv is {cv.__name__} itself, not a splitter. Call it: cv={cv.__name__}(...).")
+    return from_splitter(data, cv, usable) if hasattr(cv, "split") else from_pairs(data, cv)
 
 
-def _gap_note(gap: Array) -> list[str]:
-    reason = "too close to the test set in group, time or space"
-    return [f"Left out of every fit: {counted(len(gap), 'row')} {reason}."] if len(gap) else []
-
-
-def _adopted(data: Data, plan: Plan, test: Any) -> Plan:
+def _with_its_test(data: Data, plan: Plan, test: Any) -> Plan:
     """A finished plan, with the test set that it marks or else the one that is asked for."""
     plan.split(data.X)
-    if test is not None and not len(plan.test_rows):
-        test_rows = set_aside(data, test)
-        plan = replace(
-            plan, test_rows=test_rows, gap_rows=other_rows(len(data), _clear_of(data, test_rows), test_rows)
-        )
-    elif test is not None and not _agrees(data, plan, test):
+    asked = set_aside(data, test)
+    if not len(asked):
+        return plan
+    if not len(plan.test_rows):
+        return with_test(data, plan, asked, usable_rows(data, asked))
+    marked = np.setdiff1d(plan.test_rows, data.unlabelled)
+    if not (np.array_equal(asked, marked) if np.ndim(test) else 0.8 <= len(marked) / len(asked) <= 1.25):
         raise InputError(
-            f"The plan already marks a test set of {counted(len(plan.test_rows), 'row')}, and test asks for another. "
+            f"The plan already marks a test set of {counted(len(marked), 'row')}, and test asks for another. "
             "Leave test out."
         )
-    check_plan(data, plan)
     return plan
-
-
-def _agrees(data: Data, plan: Plan, test: Any) -> bool:
-    asked = set_aside(data, test)
-    if np.ndim(test):
-        return np.array_equal(asked, plan.test_rows)
-    return 0.8 <= len(plan.test_rows) / len(asked) <= 1.25
-
-
-def _recognised(data: Data, plan: Plan) -> Plan:
-    """Foreign folds, checked, with the kind that they amount to, since it decides how scores are pooled."""
-    check_plan(data, plan)
-    time = data.time if data.time and not data.time.inferred else None
-    group = data.group if data.group and not data.group.inferred else None
-    kind = plan.kind
-    if plan.folds > 1 and (time or _walks_down(plan)):
-        kind = "walk_forward"
-    elif (plan.validation_sizes == 1).all() and (plan.train_sizes == plan.folds - 1).all():
-        kind = "leave_one_out"
-    asked = (
-        question(Rows(plan.rows, None, group, time))
-        if group or time
-        else "scores the rows that they hold out"
-    )
-    return replace(plan, kind=kind, description=f"{plan.description}: {asked}")
-
-
-def _walks_down(plan: Plan) -> bool:
-    return all(train.max() < validation.min() for train, validation in plan)

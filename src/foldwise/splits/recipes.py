@@ -7,6 +7,7 @@ from numpy.random import Generator
 from foldwise.data.spans import Span, read_span
 from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan, Round
+from foldwise.plan.plan import shape
 from foldwise.splits import folds, time
 from foldwise.splits.draw import draw, too_large
 from foldwise.splits.rows import Rows
@@ -60,16 +61,16 @@ def affordable(rows: Rows, k: int) -> tuple[int, list[str]]:
     return most, [f"Made {counted(most, 'fold')} instead of {k}: there are only {moments}."]
 
 
-def describe(*parts: object) -> str:
+def _joined(*parts: object) -> str:
     return ", ".join(str(part) for part in parts if part)
 
 
-def shape(k: int, repeats: int) -> str:
-    return counted(k, "fold") + (f" x {counted(repeats, 'repeat')}" if repeats > 1 else "")
-
-
-def question(rows: Rows) -> str:
+def question(rows: Rows, kind: str = "") -> str:
     """What the score will say how well the model does on."""
+    if kind == "purged":
+        return (
+            f"scores {f'a new {rows.group.noun} in ' if rows.group else ''}another period, earlier or later"
+        )
     if rows.group is None:
         return "scores later rows" if rows.time else "scores new rows"
     return f"scores a new {rows.group.noun}{', later' if rows.time else ''}"
@@ -77,7 +78,7 @@ def question(rows: Rows) -> str:
 
 def _plan(rows: Rows, rounds: list[Round], kind: str, *words: object, stratified: bool = False) -> Plan:
     return Plan(
-        tuple(rounds), rows.count, kind, stratified, description=f"{describe(*words)}: {question(rows)}"
+        tuple(rounds), rows.count, kind, stratified, description=f"{_joined(*words)}: {question(rows, kind)}"
     )
 
 
@@ -92,7 +93,7 @@ def _kfold(rows: Rows, splitter: kfold, rng: Generator) -> Plan:
     repeats = splitter.repeats or (3 if varies and rows.count < _SMALL_TABLE else 1)
     rounds: list[Round] = [*folds.partitions(rows, k, repeats, rng if splitter.shuffle else None)]
     words = (
-        shape(k, repeats),
+        shape([k] * repeats),
         rows.stratified and "stratified",
         not splitter.shuffle and "not shuffled",
         rows.group and f"each {rows.group.noun} in one fold",
@@ -110,7 +111,7 @@ def _holdout(rows: Rows, splitter: holdout, rng: Generator) -> Plan:
     stratified = rows.stratified and not (rows.time or rows.group or rows.multilabel)
     words = (
         f"{'the latest ' if rows.time else ''}{share * 100:g}% held out"
-        + shape(1, repeats).removeprefix("1 fold"),
+        + shape([1] * repeats).removeprefix("1 fold"),
         stratified and "stratified",
         rows.group and f"each {rows.group.noun} on one side",
         _horizon(rows),
@@ -127,7 +128,7 @@ def _leave_one_out(rows: Rows) -> Plan:
             f"Leave-one-out would train on the future of the times{rows.time.source}. "
             "Use cv=fw.walk_forward(), or do not declare the time."
         )
-    words = f"leave one {rows.group.noun if rows.group else 'row'} out", shape(rows.unit_count, 1)
+    words = f"leave one {rows.group.noun if rows.group else 'row'} out", shape([rows.unit_count])
     return _plan(rows, [folds.one_by_one(rows)], "leave_one_out", *words)
 
 
@@ -135,7 +136,7 @@ def _walk_forward(rows: Rows, splitter: walk_forward, rng: Generator) -> Plan:
     moments = _moments(rows, "walk_forward")
     window, period = _span(moments, splitter.window, "window"), _span(moments, splitter.period, "period")
     words = (
-        shape(splitter.k, 1) + (f" of {period}" if period else ""),
+        shape([splitter.k]) + (f" of {period}" if period else ""),
         f"walking forward{moments.time.source}",
         window and f"window {window}",
         _horizon(rows),
@@ -148,19 +149,18 @@ def _walk_forward(rows: Rows, splitter: walk_forward, rng: Generator) -> Plan:
 def _purged(rows: Rows, splitter: purged, rng: Generator) -> Plan:
     moments = _moments(rows, "purged")
     embargo = _span(moments, splitter.embargo, "embargo")
-    words = describe(
-        f"{shape(splitter.k, 1)}, purged blocks of time{moments.time.source}",
+    words = (
+        shape([splitter.k]),
+        f"purged blocks of time{moments.time.source}",
         _horizon(rows),
         embargo and f"embargo {embargo}",
     )
-    asked = f"scores {f'a new {rows.group.noun} in ' if rows.group else ''}another period, earlier or later"
-    round_ = time.purge(rows, moments, int(splitter.k), rng, embargo)
-    return Plan((round_,), rows.count, "purged", description=f"{words}: {asked}")
+    return _plan(rows, [time.purge(rows, moments, int(splitter.k), rng, embargo)], "purged", *words)
 
 
 def _spatial(rows: Rows, splitter: spatial, rng: Generator) -> Plan:
     plan = cook(rows, splitter.k, rng)
-    words = describe(f"blocks of side {splitter.size:g}", splitter.buffer and f"buffer {splitter.buffer:g}")
+    words = _joined(f"blocks of side {splitter.size:g}", splitter.buffer and f"buffer {splitter.buffer:g}")
     how, _, asked = plan.description.rpartition(": ")
     return replace(plan, kind=plan.kind if rows.time else "spatial", description=f"{how}, {words}: {asked}")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.random import Generator
 
 from foldwise.data import Array, Data, Groups, Timeline, Truth
 from foldwise.plan.rounds import renumbered
@@ -64,7 +65,7 @@ class Rows:
         """'3 rows', or '3 groups in "patient"'."""
         if self.group is None:
             return counted(units, "row")
-        return counted(units, "block" if self.group.called == "block" else "group") + self.group.source
+        return counted(units, "block" if self.group.spatial else "group") + self.group.source
 
     @cached_property
     def classes(self) -> Array | None:
@@ -126,6 +127,11 @@ class Rows:
     def class_sizes(self) -> Array:
         assert self.classes is not None
         return np.bincount(self.classes)
+
+
+def generator(data: Data, purpose: str) -> Generator:
+    """A stream of its own for each purpose, so that changing the folds never moves the test set."""
+    return np.random.default_rng([data.seed or 0, *purpose.encode()])
 
 
 def other_rows(total: int, *taken: Array) -> Array:

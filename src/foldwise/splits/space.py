@@ -25,9 +25,11 @@ def blocks(data: Data, splitter: spatial) -> Groups:
     found, codes = np.unique(across * len(ys) + up, return_inverse=True)
     names = tuple(name for name in (splitter.x, splitter.y) if isinstance(name, str))
     if data.group is not None:
-        return Groups(link([codes, data.group.codes]), (*data.group.names, *names), called="block")
+        return Groups(
+            link([codes, data.group.codes]), (*data.group.names, *names), called="block", spatial=True
+        )
     corners = np.column_stack([xs[found // len(ys)], ys[found % len(ys)]]) * splitter.size
-    return Groups(codes, names, labels=corners.round(9), called="block")
+    return Groups(codes, names, labels=corners.round(9), called="block", spatial=True)
 
 
 def beyond(points: Array, train: Array, held: Array, buffer: float) -> Array:
