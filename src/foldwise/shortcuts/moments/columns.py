@@ -1,0 +1,89 @@
+"""The user's columns as NumPy reads them, without a copy where that would be large."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from foldwise.data import Array
+from foldwise.shortcuts.base import TILE_BYTES, Declined
+
+
+def require_table(X: Any) -> None:
+    framed = isinstance(X, pd.DataFrame) or nw.from_native(X, eager_only=True, pass_through=True) is not X
+    if not (framed or (type(X) in (np.ndarray, np.memmap) and X.ndim == 2)) or 0 in X.shape:
+        raise Declined("the features are not a dense table")
+    if isinstance(X, pd.DataFrame):
+        named = {type(name) is str for name in X.columns.tolist()}
+        if len(named) > 1 or not X.columns.is_unique:
+            raise Declined("the columns' names repeat, or are not all of one type")
+
+
+def precision(X: Any, columns: Sequence[int]) -> np.dtype[Any]:
+    """The type that scikit-learn finds for these columns together, before it makes them floats."""
+    if isinstance(X, np.ndarray):
+        kinds = {X.dtype}
+    elif isinstance(X, pd.DataFrame):
+        found = set(X.dtypes.to_numpy()[list(columns)])
+        kinds = {kind if isinstance(kind, np.dtype) else _nullable(kind) for kind in found}
+    else:
+        head = nw.from_native(X, eager_only=True)[:1, list(columns)]
+        numeric = all(
+            kind.is_integer() or kind.is_float() or kind == nw.Boolean for kind in head.schema.dtypes()
+        )
+        kinds = {head.to_numpy().dtype if numeric else np.dtype(object)}
+    if not all(kind.kind in "biu" or kind in (np.float32, np.float64) for kind in kinds):
+        raise Declined("a column that is not one-hot encoded holds something other than numbers")
+    return np.result_type(*kinds)
+
+
+def numeric_parts(X: Any, columns: Sequence[int]) -> list[Array]:
+    """Arrays of rows x columns which, side by side, hold these columns. They may be the user's own."""
+    whole = list(columns) == list(range(X.shape[1]))
+    if isinstance(X, np.ndarray) and whole:
+        return [np.asarray(X)]
+    if 8 * X.shape[0] * len(columns) <= TILE_BYTES // 2:
+        return [np.ascontiguousarray(_floats(X if whole else _select(X, list(columns))))]
+    return [_floats(_select(X, slice(column, column + 1))) for column in columns]
+
+
+def categories(X: Any, column: int) -> tuple[Array, list[Any], bool]:
+    """Each row's code (-1 where missing), the values coded, and whether the missing ones are NaN."""
+    if isinstance(X, np.ndarray | pd.DataFrame):
+        values = X[:, column] if isinstance(X, np.ndarray) else X.iloc[:, column]
+    else:
+        values = nw.from_native(X, eager_only=True)[:, column].to_numpy()
+    codes, found = pd.factorize(values)
+    levels = found.tolist()
+    if not (all(type(v) is str for v in levels) or all(np.isreal(v) and np.isfinite(v) for v in levels)):
+        raise Declined("a one-hot encoded column holds neither just texts nor just finite numbers")
+    gaps = set(map(type, np.asarray(values[codes < 0], dtype=object)))
+    if gaps not in (set(), {float}, {type(None)}):
+        raise Declined("a one-hot encoded column marks missing values with neither just NaN nor just None")
+    return codes, levels, type(None) not in gaps
+
+
+def _nullable(kind: Any) -> np.dtype[Any]:
+    numeric = kind.kind in "biuf" and not isinstance(kind, pd.SparseDtype)
+    return np.dtype(kind.numpy_dtype if numeric else object)
+
+
+def _select(X: Any, columns: list[int] | slice) -> Any:
+    if isinstance(X, np.ndarray):
+        return X[:, columns]
+    if isinstance(X, pd.DataFrame):
+        return X.iloc[:, columns]
+    frame = nw.from_native(X, eager_only=True)
+    return frame[:, columns.start].to_numpy()[:, None] if isinstance(columns, slice) else frame[:, columns]
+
+
+def _floats(table: Any) -> Array:
+    """Numbers, with NaN for missing values."""
+    if isinstance(table, pd.DataFrame):
+        plain = all(isinstance(kind, np.dtype) for kind in set(table.dtypes.to_numpy()))
+        table = table.to_numpy() if plain else table.to_numpy(float, na_value=np.nan)
+    elif not isinstance(table, np.ndarray):
+        table = nw.from_native(table, eager_only=True).to_numpy()
+    return np.asarray(table, float if table.dtype == object else None)

@@ -1,0 +1,76 @@
+"""From a request to the fitted models of all its cells."""
+
+from collections.abc import Iterator
+from functools import partial
+from threading import Lock
+
+import numpy as np
+
+from foldwise.data import Array
+from foldwise.request import Request
+from foldwise.shortcuts.base import TILE_BYTES
+from foldwise.shortcuts.moments.blocks import MOST_BLOCKS, Sets, training_sets
+from foldwise.shortcuts.moments.features import Features
+from foldwise.shortcuts.moments.filling import Filling
+from foldwise.shortcuts.moments.measure import Gauge
+from foldwise.shortcuts.moments.model import Fitted, Model
+from foldwise.shortcuts.moments.moments import Moments
+from foldwise.shortcuts.moments.pieces import CACHED, runs, spread
+from foldwise.shortcuts.moments.quantiles import training_quantiles
+from foldwise.shortcuts.moments.table import Table
+
+_COPIES = 4  # of the blocks' moments, while they are gathered and summed
+_FEWEST_BLOCKS = 4
+
+
+def room(request: Request, size: int) -> int:
+    """How many blocks of `size` numbers to hold, within half the data's size. 0 if that is too few."""
+    rows, columns = request.data.X.shape
+    blocks = max(4 * rows * columns, TILE_BYTES) // (8 * size * _COPIES)
+    return int(min(blocks, max(4 * CACHED // size, MOST_BLOCKS))) if blocks >= _FEWEST_BLOCKS else 0
+
+
+class Fitter:
+    def __init__(self, request: Request, table: Table) -> None:
+        self.request, self.table = request, table
+        self.lock = Lock()
+        self.ranked: dict[tuple[bytes, tuple[float, ...]], Array] = {}
+
+    def fits(self, model: Model, gauge: Gauge) -> Iterator[tuple[Array, Fitted]]:
+        """Positions of splits, with their fits. A split that is left out goes to the real model."""
+        blocks = room(self.request, gauge.size)
+        unweighted = training_sets(self.request, Gauge(self.table, diagonal=True), blocks)
+        for sets in training_sets(self.request, gauge, blocks):
+            fit = partial(self._fit, model, sets, None if gauge.weights is None else next(unweighted))
+            parts = runs(len(sets.splits), CACHED // gauge.size)
+            yield from filter(None, spread(fit, parts, 8 * len(sets.splits) * gauge.size))
+
+    def features(self, splits: Array, plain: Moments) -> Features:
+        """The steps before the model, fitted on training sets with these unweighted moments."""
+        quantiles = partial(self._quantiles, splits)
+        validated = partial(self.request.plan.validations, self.request.splits[splits])
+        return Features(Filling(self.table, plain, quantiles, validated), plain, quantiles)
+
+    def _fit(self, model: Model, sets: Sets, plain: Sets | None, run: slice) -> tuple[Array, Fitted] | None:
+        splits, moments = sets.splits[run], sets.moments(run)
+        unweighted = (plain.moments(run) if plain else moments).overall().map(np.copy)
+        features = self.features(splits, unweighted)
+        moments = features.transform(moments)
+        usable = features.usable & features.precise(model.params.get("fit_intercept", True))
+        usable &= np.isfinite(moments.squares + moments.mean).all(axis=(0, 2)) & moments.weight.any(axis=0)
+        if not usable.any():
+            return None
+        if not usable.all():
+            splits, moments = splits[usable], moments[:, usable]
+            features = self.features(splits, unweighted[usable])
+        return splits, model.fit(features, moments)
+
+    def _quantiles(self, splits: Array, numbers: Array, shares: tuple[float, ...]) -> Array:
+        def rank(number: int) -> Array:
+            return training_quantiles(self.request, self.table.column(number), shares)
+
+        with self.lock:
+            if (key := (numbers.tobytes(), shares)) not in self.ranked:
+                columns = spread(rank, numbers.tolist(), 8 * self.table.rows * len(numbers))
+                self.ranked[key] = np.stack(columns, axis=-1)
+        return self.ranked[key][:, splits]

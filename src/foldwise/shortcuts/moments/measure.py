@@ -1,0 +1,81 @@
+"""One pass over blocks of rows, to their moments."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+import numpy as np
+from scipy import sparse
+
+from foldwise.data import Array
+from foldwise.plan import Segments
+from foldwise.shortcuts.moments.moments import Moments, nonzero
+from foldwise.shortcuts.moments.pieces import CACHED, pieces, runs, spread
+from foldwise.shortcuts.moments.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Gauge:
+    """What to measure: the table's columns and then the targets', class by class."""
+
+    table: Table
+    diagonal: bool
+    weights: Array | None = None
+    targets: Array | None = None  # rows x columns
+    labels: Array | None = None
+    classes: int = 1
+
+    @property
+    def width(self) -> int:
+        return self.table.width + (0 if self.targets is None else self.targets.shape[1])
+
+    @property
+    def size(self) -> int:
+        """The numbers in one block's moments."""
+        return self.classes * self.width * (2 if self.diagonal else self.width + 1)
+
+    def __call__(self, blocks: Segments) -> Moments:
+        cells, width = self._by_class(blocks), self.width
+        shape = (width,) if self.diagonal else (width, width)
+        total = Moments(np.zeros(len(cells)), np.zeros((len(cells), width)), np.zeros((len(cells), *shape)))
+        # Enough rows that their moments are small beside them, in memory and in the time to add them up.
+        step = max(CACHED // width, 1 if self.diagonal else 4 * width if self.table.levels else 512)
+        cut = pieces(cells.bounds[:-1], cells.sizes, max(8 * step, 16 * shape[0] * (len(shape) - 1)), step)
+
+        def measure(rows: Array) -> Moments:
+            return reduce(add, (self._moments(rows[:, run]) for run in runs(rows.shape[1], 2 * step)))
+
+        parts = spread(lambda piece: measure(piece.rows(cells)), cut, len(cells.rows) * width)
+        for piece, part in zip(cut, parts, strict=True):
+            begun = total.weight[piece.segments].any()
+            total[piece.segments] = total[piece.segments] + part if begun else part
+        return total.map(lambda array: array.reshape(self.classes, len(blocks), *array.shape[1:]))
+
+    def _by_class(self, blocks: Segments) -> Segments:
+        if self.labels is None:
+            return blocks
+        count = self.classes * len(blocks)
+        cells = np.multiply(self.labels[blocks.rows], len(blocks), dtype=np.intp) + blocks.owners
+        order = np.argsort(cells.astype(np.min_scalar_type(count)), kind="stable")
+        return Segments.sized(blocks.rows[order], np.bincount(cells, minlength=count))
+
+    def _moments(self, rows: Array) -> Moments:
+        weights = None if self.weights is None else self.weights[rows]
+        counted = self.table.levels > 32 and len(rows) == 1 and not self.diagonal
+        values = self.table.numbers(rows) if counted else self.table.read(rows)
+        if self.targets is not None:
+            values = np.concatenate([values, self.targets.take(rows, axis=0)], axis=-1)
+        moments = Moments.of(values, weights, diagonal=self.diagonal)
+        return self._with_levels(moments[0], values[0], rows[0])[None] if counted else moments
+
+    def _with_levels(self, dense: Moments, centred: Array, rows: Array) -> Moments:
+        """Add the one-hot columns, whose products are counts and sums, without writing out their zeros."""
+        codes, levels = self.table.codes[rows], self.table.levels
+        roots = np.ones(len(rows)) if self.weights is None else np.sqrt(self.weights[rows])
+        starts = np.arange(0, codes.size + 1, codes.shape[1])
+        hot = sparse.csr_array((roots.repeat(codes.shape[1]), codes.ravel(), starts), (len(rows), levels))
+        pairs, cross = (hot.T @ hot).toarray(), hot.T @ centred
+        shares = pairs.diagonal() / nonzero(dense.weight)
+        pairs -= np.outer(pairs.diagonal(), shares)
+        scatter = np.block([[pairs, cross], [cross.T, dense.scatter]])
+        return Moments(np.asarray(dense.weight), np.concatenate([shares, dense.mean]), scatter)

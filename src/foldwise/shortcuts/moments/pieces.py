@@ -1,0 +1,62 @@
+"""Cutting work on rows into pieces that fit a core's cache, the same on any number of threads."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from foldwise import threads
+from foldwise.data import Array
+from foldwise.plan import Segments
+from foldwise.threads import Item, Outcome
+
+CACHED = 2**16  # numbers that stay in a core's own cache
+_WORTH_THREADS = 2**19  # numbers to work through before starting threads pays
+
+
+class Piece(NamedTuple):
+    """Equally many rows from each of some segments, so that one array operation serves them all."""
+
+    segments: Array
+    starts: Array  # positions in `Segments.rows`
+    length: int
+
+    @property
+    def at(self) -> Array | slice:
+        if len(self.starts) == 1:
+            return slice(self.starts[0], self.starts[0] + self.length)
+        return (self.starts[:, None] + np.arange(self.length)).ravel()
+
+    def rows(self, of: Segments) -> Array:
+        return of.rows[self.at].reshape(-1, self.length)
+
+
+def pieces(starts: Array, sizes: Array, longest: int, together: int) -> list[Piece]:
+    """Cover segments with pieces of at most `longest` rows. Short ones share a piece of `together` rows."""
+    whole, rest = np.divmod(sizes, longest)
+    cut = [
+        Piece(segment, starts[segment] + number * longest, longest)
+        for segment in np.flatnonzero(whole)[:, None]
+        for number in range(whole[segment[0]])
+    ]
+    for length in np.unique(rest[rest > 0]).tolist():
+        alike = np.flatnonzero(rest == length)
+        for part in runs(len(alike), together // length):
+            cut.append(Piece(alike[part], (starts + sizes)[alike[part]] - length, length))
+    return cut
+
+
+def runs(count: int, most: int) -> list[slice]:
+    """The fewest slices of about equal length, and of at most `most`, that cover `count` items."""
+    parts = -(-count // max(most, 1))
+    return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+
+
+def spread(function: Callable[[Item], Outcome], items: Sequence[Item], numbers: float) -> list[Outcome]:
+    """Map work on so many numbers. NaN is how a guard refuses a cell, so NumPy is not to warn of it."""
+
+    def quietly(item: Item) -> Outcome:
+        with np.errstate(all="ignore"):
+            return function(item)
+
+    return threads.spread(quietly, items) if numbers >= _WORTH_THREADS else list(map(quietly, items))

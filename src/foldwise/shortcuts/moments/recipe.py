@@ -1,0 +1,136 @@
+"""Reading the steps before a model as branches: columns, with an imputer and then an encoder or scalers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import inf, isnan
+from typing import Any
+
+import numpy as np
+from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
+
+from foldwise.candidate import Candidate, Step
+from foldwise.data.columns import column_names
+from foldwise.shortcuts.base import Declined
+from foldwise.shortcuts.moments.rules import (
+    Params,
+    Rules,
+    among,
+    flag,
+    interval,
+    number,
+    optional,
+    require,
+    share,
+    whole,
+)
+
+SCALERS: dict[type, Rules] = {
+    StandardScaler: {"copy": flag, "with_mean": flag, "with_std": flag},
+    MinMaxScaler: {"copy": flag, "clip": among(False), "feature_range": interval},
+    MaxAbsScaler: {"copy": flag, "clip": among(False)},
+    RobustScaler: {
+        "copy": flag,
+        "with_centering": flag,
+        "with_scaling": flag,
+        "unit_variance": among(False),
+        "quantile_range": lambda value: interval(value) and value[0] >= 0 and value[1] <= 100,
+    },
+}
+STEPS: dict[type, Rules] = {
+    **SCALERS,
+    SimpleImputer: {
+        "missing_values": lambda value: isinstance(value, float) and isnan(value),
+        "strategy": among("mean", "median", "most_frequent", "constant"),
+        "fill_value": optional(lambda value: number(value) or isinstance(value, str)),
+        "copy": flag,
+        "add_indicator": flag,
+        "keep_empty_features": flag,
+    },
+    OneHotEncoder: {
+        "categories": among("auto"),
+        "drop": among(None, "first", "if_binary"),
+        "sparse_output": flag,
+        "dtype": among(np.float64, float),
+        "handle_unknown": among("error", "ignore", "infrequent_if_exist", "warn"),
+        "min_frequency": among(None),
+        "max_categories": among(None),
+        "feature_name_combiner": among("concat"),
+    },
+    ColumnTransformer: {
+        "transformers": lambda value: isinstance(value, list),
+        "remainder": lambda value: isinstance(value, str) or hasattr(value, "fit"),
+        "sparse_threshold": share,
+        "n_jobs": optional(whole),
+        "transformer_weights": among(None),
+        "verbose": among(False),
+        "verbose_feature_names_out": flag,
+    },
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    columns: Sequence[int]
+    imputer: Params | None = None
+    encoder: Params | None = None
+    scalers: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    branches: tuple[Branch, ...]
+    scalers: tuple[Step, ...] = ()  # on the columns of all branches together
+    sparse_below: float = inf  # the density under which a sparse branch makes the whole sparse
+
+
+def read_recipe(steps: Sequence[Step], X: Any) -> Recipe:
+    width = X.shape[1]
+    if steps and steps[0].kind is ColumnTransformer:
+        params = require(steps[0], STEPS[ColumnTransformer])
+        chosen = [(part, _positions(columns, X)) for _, part, columns in params["transformers"]]
+        rest = sorted(set(range(width)).difference(*(columns for _, columns in chosen)))
+        branches = tuple(
+            _branch(() if part == "passthrough" else Candidate(part).steps or (Step("", part),), columns)
+            for part, columns in [*chosen, (params["remainder"], rest)]
+            if columns and part != "drop"
+        )
+        return Recipe(branches, _scalers(steps[1:]), params["sparse_threshold"])
+    branch = _branch(steps, range(width))
+    return Recipe((replace(branch, scalers=()),), branch.scalers)
+
+
+def _branch(steps: Sequence[Step], columns: Sequence[int]) -> Branch:
+    left = list(steps)
+    imputer, encoder = (
+        require(left.pop(0), STEPS[kind]) if left and left[0].kind is kind else None
+        for kind in (SimpleImputer, OneHotEncoder)
+    )
+    if encoder and imputer and (imputer["add_indicator"] or imputer["strategy"] in ("mean", "median")):
+        raise Declined("an imputer before OneHotEncoder must fill in a constant or the most frequent value")
+    return Branch(columns, imputer, encoder, _scalers(left))
+
+
+def _scalers(steps: Sequence[Step]) -> tuple[Step, ...]:
+    for step in steps:
+        if step.kind not in SCALERS:
+            raise Declined(f"{step.kind.__name__} is not a step that it can follow there")
+        require(step, SCALERS[step.kind])
+    return tuple(steps)
+
+
+def _positions(columns: Any, X: Any) -> list[int]:
+    """The columns that an entry of a ColumnTransformer selects."""
+    if type(columns) is make_column_selector:
+        columns = columns(X)
+    if isinstance(columns, slice) and all(map(optional(whole), (columns.start, columns.stop))):
+        return list(range(X.shape[1])[columns])
+    if isinstance(columns, str | slice) or not hasattr(columns, "__len__"):
+        raise Declined("a ColumnTransformer must list its columns, or use make_column_selector")
+    if all(isinstance(name, str) for name in columns):
+        names = {name: position for position, name in enumerate(column_names(X))}
+        if not names.keys() >= set(columns):
+            raise Declined("a ColumnTransformer names columns that the data lacks")
+        return [names[name] for name in columns]
+    return list(np.arange(X.shape[1])[np.asarray(columns)].tolist())

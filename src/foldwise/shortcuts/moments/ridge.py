@@ -1,0 +1,53 @@
+"""Ridge regression."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse.linalg import cg
+from sklearn.linear_model import Ridge
+
+from foldwise.data import Array
+from foldwise.shortcuts.moments.features import Features
+from foldwise.shortcuts.moments.model import Regressor, worst_condition
+from foldwise.shortcuts.moments.rules import Rules, among, amount, count, flag, optional, seed
+from foldwise.shortcuts.moments.solvers import solve_shifted
+
+
+class RidgeModel(Regressor):
+    kinds: ClassVar[dict[type, Rules]] = {
+        Ridge: {
+            "alpha": amount,
+            "fit_intercept": flag,
+            "copy_X": flag,
+            "max_iter": optional(count),
+            "tol": amount,
+            "solver": among("auto", "cholesky", "svd"),
+            "positive": among(False),
+            "random_state": seed,
+        }
+    }
+    varied = ("alpha",)
+
+    def solve(self, features: Features, weight: Array, products: Array) -> Array:
+        width, alphas, sparse = features.table.width, self.each("alpha"), features.filling.sparse
+        gram, cross = products[:, :width, :width], products[:, :width, width:]
+        worst = worst_condition(features.table)
+        if not sparse.any():
+            return solve_shifted(gram, cross, alphas, worst)
+        coef = np.full((len(gram), len(alphas), cross.shape[2], width), np.nan)
+        if not sparse.all():
+            coef[~sparse] = solve_shifted(gram[~sparse], cross[~sparse], alphas, worst)
+        tall = features.filling.kept.sum(axis=1) <= features.rows
+        for at in np.flatnonzero(sparse & tall) if self.params["solver"] == "auto" else ():
+            kept = features.filling.kept[at]
+            coef[at] = 0
+            coef[at][..., kept] = [
+                [self._descend(gram[at][np.ix_(kept, kept)], alpha, column) for column in cross[at, kept].T]
+                for alpha in alphas
+            ]
+        return coef
+
+    def _descend(self, gram: Array, alpha: float, cross: Array) -> Array:
+        """On sparse features Ridge runs conjugate gradients, and stops well short of the solution."""
+        gram[np.diag_indices_from(gram)] += alpha
+        return np.asarray(cg(gram, cross, rtol=self.params["tol"], maxiter=self.params["max_iter"])[0])

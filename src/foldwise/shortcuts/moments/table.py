@@ -1,0 +1,163 @@
+"""The columns whose moments are taken, which are the same for every training set.
+
+They are a one-hot column for each level of each encoded column, then the numbers with 0 where one is
+missing, then a flag for each column that misses some. Any features that a recipe makes are sums of these.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from foldwise.data import Array
+from foldwise.shortcuts.base import Declined
+from foldwise.shortcuts.moments.columns import categories, numeric_parts, precision
+from foldwise.shortcuts.moments.pieces import spread
+from foldwise.shortcuts.moments.recipe import Branch, Recipe
+
+_SAMPLE = 33  # rows that place the origin
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """The one-hot columns of one of the user's."""
+
+    branch: Branch
+    levels: Array  # in sorted order, with any for missing values last
+    imputed: bool  # whether the last is to be merged into another
+    fill: int | None  # which other, where that is a constant
+
+
+class Table:
+    def __init__(self, recipe: Recipe, X: Any) -> None:
+        self.recipe, self.rows = recipe, X.shape[0]
+        self.encoded: list[Encoded] = []
+        self.levels = 0
+        self.codes = self._encode([(b, c) for b in recipe.branches if b.encoder for c in b.columns], X)
+        numeric = [branch for branch in recipe.branches if not branch.encoder]
+        columns = [column for branch in numeric for column in branch.columns]
+        self.parts = numeric_parts(X, columns) if columns else [np.empty((self.rows, 0))]
+        owners = np.repeat(np.arange(len(numeric)), [len(branch.columns) for branch in numeric])
+        imputed = np.array([bool(branch.imputer) for branch in numeric], bool)[owners]
+        self.gappy = np.flatnonzero(imputed & self._misses()) if imputed.any() else np.empty(0, np.intp)
+        self.flags = self.levels + len(columns) + np.arange(len(self.gappy))
+        self.width = self.levels + len(columns) + len(self.gappy)
+        self.filled, self.markers = self._filled()
+        self.origin = self._origin()
+        kinds = [_float_type(branch, precision(X, branch.columns)) for branch in numeric]
+        self.coarse = np.float32 in kinds
+        self.dtype = np.result_type(*kinds, *([np.float64] if self.encoded else []))
+        self.numeric = {branch: np.flatnonzero(owners == at) for at, branch in enumerate(numeric)}
+
+    def read(self, rows: Array) -> Array:
+        """All columns of these rows, as a new array."""
+        if not self.levels:
+            return self.numbers(rows)
+        values = np.zeros((*rows.shape, self.width))
+        np.put_along_axis(values, self.codes[rows], 1, axis=-1)
+        values[..., self.levels :] = self.numbers(rows)
+        return values
+
+    def numbers(self, rows: Array) -> Array:
+        """All but the one-hot columns."""
+        values = self._take(rows)
+        if self.origin.any():
+            values -= self.origin
+        if not len(self.gappy):
+            return values
+        missing = np.isnan(values[..., self.gappy])
+        *where, columns = np.nonzero(missing)
+        values[*where, self.gappy[columns]] = 0
+        return np.concatenate([values, missing], axis=-1)
+
+    def times(self, rows: Array, coef: Array) -> Array:
+        """Multiply sets x outputs x columns by the columns of sets x rows, to sets x outputs x rows."""
+        product: Array = coef[..., self.levels :] @ self.numbers(rows).mT
+        if self.levels:
+            by_level = coef[..., : self.levels].mT.reshape(-1, coef.shape[1])
+            codes = self.codes[rows] + self.levels * np.arange(len(rows))[:, None, None]
+            product += by_level.take(np.moveaxis(codes, -1, 0), axis=0).sum(axis=0).mT
+        return product
+
+    def column(self, number: int) -> Array:
+        """One column of numbers, about its origin, with NaN where one is missing."""
+        values = self.parts[0][:, number] if len(self.parts) == 1 else self.parts[number][:, 0]
+        return np.subtract(values, self.origin[number], dtype=float)
+
+    def fill_in(self, values: Array, fill: Array) -> Array:
+        """Impute ... x sets x rows x columns in place, with `fill` as sets x 1 x filled columns."""
+        if len(self.filled):
+            values[..., self.filled] += fill * values[..., self.markers]
+        return values
+
+    def outputs(self, branch: Branch) -> Array:
+        """A branch's columns, in the order that its real steps put them out."""
+        if branch.encoder:
+            return np.concatenate([each.levels for each in self.encoded if each.branch is branch])
+        own = self.numeric[branch]
+        return np.concatenate([self.levels + own, self.flags[np.isin(self.gappy, own)]])
+
+    def _take(self, rows: Array) -> Array:
+        first = self.parts[0]
+        if len(self.parts) > 1:
+            return np.moveaxis(np.array([part[:, 0][rows] for part in self.parts], float), 0, -1)
+        if first.flags.c_contiguous:
+            return first.take(rows, axis=0).astype(float, copy=False)
+        if first.flags.f_contiguous:
+            return np.moveaxis(first.T.take(rows, axis=1), 0, -1).astype(float, copy=False)
+        return np.asarray(first[rows], float)
+
+    def _filled(self) -> tuple[Array, Array]:
+        """The columns that an imputer may add to, and for each the column that marks the missing rows."""
+        levels = [each.levels for each in self.encoded if each.imputed]
+        return (
+            np.concatenate([*(own[:-1] for own in levels), self.levels + self.gappy]),
+            np.concatenate([*(np.full(len(own) - 1, own[-1]) for own in levels), self.flags]),
+        )
+
+    def _misses(self) -> Array:
+        return np.concatenate([np.isnan(part.min(axis=0)) for part in self.parts])
+
+    def _origin(self) -> Array:
+        """A typical value of each column that lies far from 0, so that its means keep their digits."""
+        sample = np.sort(self._take(np.linspace(0, self.rows - 1, _SAMPLE).astype(np.intp)), axis=0)
+        ranks = (np.isfinite(sample).sum(axis=0) * np.array([[0.1], [0.5], [0.9]])).astype(np.intp)
+        low, middle, high = np.nan_to_num(np.take_along_axis(sample, ranks, axis=0), posinf=0, neginf=0)
+        far = np.abs(middle) / 100 > high - low
+        far[self.gappy] = True
+        return np.where(far, middle, 0)
+
+    def _encode(self, columns: Sequence[tuple[Branch, int]], X: Any) -> Array:
+        found = spread(lambda each: _coded(each[0], X, each[1]), columns, 8 * self.rows * len(columns))
+        codes = np.empty((self.rows, len(columns)), np.min_scalar_type(sum(each[1] for each in found)))
+        for at, ((branch, _), (own, count, imputed, fill)) in enumerate(zip(columns, found, strict=True)):
+            codes[:, at] = own + codes.dtype.type(self.levels)
+            self.encoded.append(Encoded(branch, self.levels + np.arange(count), imputed, fill))
+            self.levels += count
+        return codes
+
+
+def _coded(branch: Branch, X: Any, column: int) -> tuple[Array, int, bool, int | None]:
+    """Each row's level, the count of levels, and the last two fields of `Encoded`."""
+    codes, values, nan = categories(X, column)
+    missing = bool((codes < 0).any())
+    imputer = branch.imputer if missing else None
+    if imputer and not nan:
+        raise Declined("an imputer meets None, which it does not take for a missing value")
+    fill = None
+    if imputer and imputer["strategy"] == "constant":
+        default = "missing_value" if values and isinstance(values[0], str) else 0
+        fill = default if imputer["fill_value"] is None else imputer["fill_value"]
+    ranks = {value: rank for rank, value in enumerate(sorted({*values, fill} - {None}))}
+    levels = np.array([*map(ranks.get, values), len(ranks)], np.min_scalar_type(len(ranks)))
+    return levels[codes], len(ranks) + missing, bool(imputer), ranks.get(fill)
+
+
+def _float_type(branch: Branch, found: np.dtype[Any]) -> type:
+    imputer = branch.imputer
+    if imputer and imputer["strategy"] in ("constant", "most_frequent"):
+        fill = imputer["fill_value"]
+        if found.kind == "b" or not (fill is None or np.can_cast(type(fill), found, "same_kind")):
+            raise Declined("an imputer's fill_value is of another kind than its columns")
+    return np.float32 if found == np.float32 else np.float64
