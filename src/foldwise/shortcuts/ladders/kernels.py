@@ -1,6 +1,6 @@
 """Support vector machines. One kernel matrix a fold serves every C, epsilon, class weight and target."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
+from foldwise import threads
 from foldwise.data import Array, take
 from foldwise.fitting import fit
 from foldwise.request import Fold, Request
@@ -51,7 +52,7 @@ class SharedKernel(Ladder):
         ):
             raise Declined("the kernel is larger than scikit-learn's working_memory")
 
-    def climb(self, tile: Request, fold: Fold) -> Iterator[Rung]:
+    def climb(self, tile: Request, fold: Fold) -> Iterable[Rung]:
         if tile.data.weight is not None and not (tile.data.weight[fold.train] > 0).all():
             raise Declined("libsvm renumbers the rows around a weight of 0")
         if len(fold.train) > _PROBE_ABOVE:
@@ -59,14 +60,18 @@ class SharedKernel(Ladder):
         steps = models(tile)
         train, scored = (_numbers(take(tile.data.X, rows)) for rows in (fold.train, fold.rows))
         inner, outer = _kernels(steps[0].params, train, scored)
-        # A kernel function, unlike kernel="precomputed", has its matrix neither copied nor checked again.
         unread = np.empty((len(tile.data), 1))
-        for position, (step, candidate) in enumerate(zip(steps, tile.candidates, strict=True)):
-            model = step.build()
+
+        def solve(position: int) -> Rung:
+            # A kernel function, unlike kernel="precomputed", has its matrix neither copied nor checked again.
+            model = steps[position].build()
             model.kernel = lambda *_: inner
-            fitted = fit(model, replace(tile.data_for(candidate), X=unread), fold.train)
+            fitted = fit(model, replace(tile.data_for(tile.candidates[position]), X=unread), fold.train)
             model.kernel = lambda *_: outer
-            yield Rung(position, fitted.predict(unread, fold.rows, tile.outputs), fitted.notes)
+            return Rung(position, fitted.predict(unread, fold.rows, tile.outputs), fitted.notes)
+
+        positions = range(len(steps))
+        return threads.spread(solve, positions) if (threads.granted() or 1) > 1 else map(solve, positions)
 
 
 def _require_support(tile: Request, sample: Array) -> None:

@@ -1,7 +1,7 @@
 """What all ladders share. A ladder is a family of candidates, its rungs, that one piece of work serves."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,7 +32,7 @@ class Ladder(Shortcut):
         """Decline settings under which a rung is not exactly a part of the shared work."""
 
     @abstractmethod
-    def climb(self, tile: Request, fold: Fold) -> Iterator[Rung]:
+    def climb(self, tile: Request, fold: Fold) -> Iterable[Rung]:
         """Do the shared work for one training set. Candidates that are left out get refitted."""
 
     def family(self, candidate: Candidate, request: Request) -> Hashable | None:
