@@ -9,7 +9,7 @@ import numpy as np
 
 from foldwise.data import Data, Truth
 from foldwise.errors import InputError
-from foldwise.metrics.base import Metric, one_row_folds
+from foldwise.metrics.base import Metric
 from foldwise.metrics.catalogue import Kind, catalogue, kind_of, plain_name
 from foldwise.metrics.functions import Function, from_scorer
 from foldwise.metrics.trial import tried
@@ -24,10 +24,6 @@ _DEFAULTS: dict[Kind, tuple[str, ...]] = {
     "several labels": ("f1_micro", "f1_macro", "hamming_loss", "accuracy", "roc_auc"),
 }
 _RARE = 0.2  # below this share of the rows, accuracy says little about a class
-_PESSIMISTIC = (
-    "Leave-one-out is pessimistic for balanced classes: the row left out always belongs to the class that "
-    "has just become the rarer one. fw.kfold() has no such bias."
-)
 
 
 def choose_metrics(
@@ -49,8 +45,6 @@ def choose_metrics(
             raise InputError(f"Cannot score {quote(metric.name)}: {obstacle}")
     if not metrics:
         raise InputError(f"No default metric can score this model. {notes[0]}")
-    if truth.task == "classification" and plan.kind == "leave_one_out" and one_row_folds(plan):
-        notes.append(_PESSIMISTIC)
     return tuple(metrics), tuple(notes)
 
 

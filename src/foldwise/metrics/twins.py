@@ -45,6 +45,8 @@ class Twin(Metric):
 
     def _ordinary(self, batch: Batch, tally: Array) -> Array:
         ordinary: Array = batch.add(self._odd_entries(batch)) == 0
+        if batch.w is not None:
+            ordinary = ordinary & (batch.add(self._odd_weights(batch.w)[None]) == 0)
         if isinstance(self.inner, Counts):
             _, true, predicted = np.split(tally, 3, axis=-1)
             needed = true * predicted if self.name.startswith(("precision", "mcc")) else true
@@ -53,10 +55,15 @@ class Twin(Metric):
             return np.asarray(ordinary & _has_every_class(batch))
         return ordinary
 
+    def _odd_weights(self, weights: Array) -> Array:
+        if self.name == "max_error":  # whose scorer takes none
+            return np.ones(len(weights), bool)
+        return weights <= 0 if self.name.endswith("_samples") else weights < 0
+
     def _odd_entries(self, batch: Batch) -> Array:
         values, task = self.read(batch), batch.truth.task
         if task == "regression":
-            return np.zeros((1, values.shape[1]), bool) if batch.w is None else batch.w[None] < 0
+            return np.zeros((1, values.shape[1]), bool)
         odd = ~np.isfinite(values)
         if self.reads == ("predict",):
             odd = values < 0 if task == "classification" else (values != 0) & (values != 1)
@@ -65,8 +72,7 @@ class Twin(Metric):
         elif self.reads == ("predict_proba",):
             tolerance = max(_SUM_TOLERANCE, 8 * float(np.finfo(np.result_type(values, np.float32)).eps))
             odd |= (values < 0) | (values > 1) | (abs(values.sum(axis=-1, keepdims=True) - 1) > tolerance)
-        found: Array = np.asarray(columns(odd).any(axis=-1))
-        return found if batch.w is None else found | (batch.w < 0)
+        return np.asarray(columns(odd).any(axis=-1))
 
 
 def sklearn_twin(name: str, truth: Truth) -> tuple[Metric, int] | None:

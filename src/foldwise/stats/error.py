@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 class Error(NamedTuple):
     variance: float
     freedom: float  # the degrees of freedom of that variance
+    unseen: float = 0.0  # further variance on the high side, for losses larger than any in the sample
 
     @property
     def quantile(self) -> float:
@@ -17,6 +18,9 @@ class Error(NamedTuple):
     @property
     def margin(self) -> float:
         return self.quantile * sqrt(self.variance)
+
+    def with_unseen(self) -> "Error":
+        return Error(self.variance + self.unseen, self.freedom)
 
 
 UNKNOWN = Error(nan, nan)

@@ -11,7 +11,7 @@ from foldwise.stats.units import Units
 
 _FEW_GROUPS = 50  # below this, how much a unit moves with the training set is itself too uncertain
 _MOST_FOLDS = 10  # past this, a row's own pull on its fit dwarfs that of swapping one fold for another
-_THIN_TAILS = 20  # degrees of freedom at which a few large losses carry the score
+_HEAVY_TAILS = 25  # degrees of freedom at which a few large losses carry the score
 _BLOCKS = 20
 
 
@@ -32,7 +32,8 @@ def rowwise(sample: Sample | Paired, units: Units) -> Error:
         variance = 2 * each
     else:
         variance = settled + min(_training_term(sample, units, each, settled), each)
-    return Error(variance * units.count / (units.count - 1), freedom)
+    unseen = min(each * (_HEAVY_TAILS / freedom) ** 2, each)
+    return Error(variance * units.count / (units.count - 1), freedom, unseen)
 
 
 def _training_term(sample: Sample | Paired, units: Units, each: float, settled: float) -> float:

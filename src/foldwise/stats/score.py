@@ -12,6 +12,8 @@ from foldwise.stats.error import Error
 from foldwise.stats.method import Interval, Method
 from foldwise.stats.sample import Sample
 
+_LARGEST_POWER = 700  # of e that a float holds
+
 
 @dataclass(frozen=True)
 class Score:
@@ -73,10 +75,10 @@ def _endpoints(value: float, method: Method) -> tuple[float, float]:
     if method.cited or metric.limits == (-inf, inf):
         return max(value - error.margin, least), min(value + error.margin, most)
     if most == inf:
-        return _in_proportion(value, error)
+        return value / _factor(value, error), value * _factor(value, error.with_unseen())
     if least == -inf:
-        low, high = _in_proportion(most - value, error)
-        return most - high, most - low
+        loss = most - value
+        return most - loss * _factor(loss, error), most - loss / _factor(loss, error)
     span = most - least
     share = min(max((value - least) / span, 0.0), 1.0)
     trials = method.units.trials(metric)
@@ -87,9 +89,9 @@ def _endpoints(value: float, method: Method) -> tuple[float, float]:
     return least + span * low, least + span * high
 
 
-def _in_proportion(loss: float, error: Error) -> tuple[float, float]:
-    factor = exp(min(error.margin / loss, 700)) if loss > 0 else 1.0
-    return loss / factor, loss * factor
+def _factor(loss: float, error: Error) -> float:
+    """The margin on a log scale."""
+    return exp(min(error.margin / loss, _LARGEST_POWER)) if loss > 0 else 1.0
 
 
 def _wilson(share: float, pull: float) -> tuple[float, float]:
