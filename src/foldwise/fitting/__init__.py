@@ -2,8 +2,19 @@
 
 from foldwise.fitting.fit import fit
 from foldwise.fitting.fitted import Fitted, spread_classes
-from foldwise.fitting.function import Fold, is_function
+from foldwise.fitting.function import Fold, Function, is_function
 from foldwise.fitting.needs import steers
 from foldwise.fitting.prepare import offered, prepare, seeded
 
-__all__ = ["Fitted", "Fold", "fit", "is_function", "offered", "prepare", "seeded", "spread_classes", "steers"]
+__all__ = [
+    "Fitted",
+    "Fold",
+    "Function",
+    "fit",
+    "is_function",
+    "offered",
+    "prepare",
+    "seeded",
+    "spread_classes",
+    "steers",
+]

@@ -79,6 +79,8 @@ def _limit(part: Any, allowed: int | None) -> bool:
 def _set(part: Any, jobs: int | None) -> None:
     if is_a(part, "LGBMModel"):
         part.set_params(n_jobs=jobs)  # it keeps a second copy
+        if part.__sklearn_is_fitted__() and "num_threads" in part.booster_.params:
+            part.booster_.params["num_threads"] = int(part.booster_.params["num_threads"])
     else:
         part.n_jobs = jobs
     if is_a(part, "XGBModel") and part.__sklearn_is_fitted__():

@@ -47,6 +47,11 @@ def walk(model: Any, *, fitted: bool = False) -> Iterator[Any]:
                 queue.append(child)
 
 
+def predicts(part: Any) -> bool:
+    """Whether a part is a model, rather than preprocessing. Some show `predict` only once fitted."""
+    return predicts(part.steps[-1][1]) if is_a(part, "Pipeline") else hasattr(type(part), "predict")
+
+
 def name_of(part: Any) -> str:
     return type(part).__name__
 

@@ -10,6 +10,7 @@ from foldwise.errors import InputError
 from foldwise.fitting.folds import has_folds, wants_groups
 from foldwise.fitting.function import Function, is_function
 from foldwise.fitting.parts import is_a, name_of, walk
+from foldwise.fitting.settings import spelt_out
 from foldwise.fitting.stopping import last_model
 from foldwise.fitting.weights import require_weighable
 from foldwise.predictions import Output
@@ -30,7 +31,7 @@ def prepare(model: Any, data: Data) -> Any:
                 f"{name_of(part)} has cv={name_of(part.cv)}, and the study has no groups. "
                 "Give the study a group, or set cv to a number."
             )
-    if data.weight is not None and hasattr(model, "predict"):
+    if data.weight is not None:
         require_weighable(model)
     return model
 
@@ -53,6 +54,10 @@ def offered(model: Any, truth: Truth) -> tuple[Output, ...]:
     """The outputs that a model can give. Whether a function gives probabilities shows when it has run."""
     if is_function(model):
         return ("predict",) if truth.task == "regression" else ("predict", "predict_proba")
+    if any(map(spelt_out, walk(model))):  # a stack shows no methods until it has its final estimator
+        model = clone(model)
+        for part in walk(model):
+            vars(part).update(spelt_out(part))
     if not hasattr(model, "predict"):
         remedy = (
             "Set refit=True."

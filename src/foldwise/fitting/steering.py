@@ -5,9 +5,7 @@ stopping rows, and hooks the parts inside it, whose fits then become visits on t
 serves at any depth, however often a search or an ensemble clones and refits.
 """
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from copy import deepcopy
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -15,7 +13,6 @@ from typing import Any
 import numpy as np
 from joblib import parallel_config
 from sklearn import config_context, get_config
-from sklearn.base import is_classifier
 
 from foldwise.data import Data, take
 from foldwise.errors import InputError
@@ -24,8 +21,9 @@ from foldwise.fitting.hooks import ROWS, hook, release
 from foldwise.fitting.labels import allow_labels
 from foldwise.fitting.needs import needs_care, splits_unseen
 from foldwise.fitting.notes import FEW, LOST, Notes
-from foldwise.fitting.parts import children, is_a, is_frozen, name_of
+from foldwise.fitting.parts import children, is_a, is_frozen, name_of, predicts
 from foldwise.fitting.rows import carries_rows, follow, passed_on, routes_rows, unknown, weighed
+from foldwise.fitting.settings import spelt_out, using, weighing_scorer
 from foldwise.fitting.weights import heirs, takes_weights
 from foldwise.splits import stopping_split
 
@@ -99,7 +97,7 @@ class Visit:
         if self.stop is not None and stopping.last_model(part) is part:
             self.settings |= stopping.stopping_settings(part)
             params = {**params, **stopping.stopping_params(part, self.stop, self.y)}
-        with _set(part, {**_spelt_out(part), **self.settings}), ExitStack() as stack:
+        with using(part, {**spelt_out(part), **self.settings}), ExitStack() as stack:
             hooked = self._hook_children(stack)
             routing = hooked and routes_rows(part)
             if routing != get_config()["enable_metadata_routing"]:
@@ -108,8 +106,8 @@ class Visit:
                 params = {**params, ROWS: np.arange(len(self.data))}
             if hooked and getattr(part, "n_jobs", None) not in (None, 1):
                 stack.enter_context(parallel_config(backend="threading"))  # processes would lose the notes
-            if routing and weight is not None and (scorer := _weighing_scorer(part)):
-                stack.enter_context(_set(part, {"scoring": scorer}))
+            if routing and weight is not None and (scorer := weighing_scorer(part)):
+                stack.enter_context(using(part, {"scoring": scorer}))
                 params = {**params, "sample_weight": weight}
             return getattr(part, method)(self.X, self.y, **params)
 
@@ -150,19 +148,9 @@ class Visit:
             weight = known.weight
         data = weighed(unknown(X, y, self.data.seed) if known is None else known, weight)
         stop = None
-        if self.stop is not None and hasattr(child, "predict") and _is_last(self.part, position):
+        if self.stop is not None and predicts(child) and _is_last(self.part, position):
             stop = passed_on(self.stop, self.part, before)
         return Visit(child, X, y, data, self.notes, stop, self.lost or known is None).run(method, params)
-
-
-@contextmanager
-def _set(part: Any, settings: dict[str, Any]) -> Iterator[None]:
-    own = {name: getattr(part, name) for name in settings}
-    vars(part).update(settings)
-    try:
-        yield
-    finally:
-        vars(part).update(own)
 
 
 def _position(parent: Any, child: Any) -> int:
@@ -171,24 +159,3 @@ def _position(parent: Any, child: Any) -> int:
 
 def _is_last(parent: Any, position: int) -> bool:
     return not is_a(parent, "Pipeline") or position == len(parent.steps) - 1
-
-
-def _spelt_out(part: Any) -> dict[str, Any]:
-    """Defaults that a fit would fill in out of reach, and options that only metadata routing allows."""
-    if getattr(part, "transform_input", None) is not None:
-        return {"transform_input": None}
-    if is_a(part, "StackingClassifier", "StackingRegressor") and part.final_estimator is None:
-        from sklearn.linear_model import LogisticRegression, RidgeCV
-
-        return {"final_estimator": LogisticRegression() if is_classifier(part) else RidgeCV()}
-    return {}
-
-
-def _weighing_scorer(part: Any) -> Any:
-    """The part's scorer, asking for weights; None if it has none that can."""
-    from sklearn.metrics import get_scorer
-
-    if not hasattr(part, "scoring"):
-        return None
-    scorer = deepcopy(get_scorer(part.scoring or ("accuracy" if is_classifier(part) else "r2")))
-    return scorer.set_score_request(sample_weight=True) if hasattr(scorer, "set_score_request") else None

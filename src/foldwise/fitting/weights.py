@@ -5,7 +5,7 @@ from inspect import signature
 from typing import Any
 
 from foldwise.errors import InputError
-from foldwise.fitting.parts import children, is_a, is_search, name_of
+from foldwise.fitting.parts import children, is_a, is_search, name_of, predicts
 
 # These take weights, but hand them on to their estimator as they are.
 _RELAYS = ("CalibratedClassifierCV", "MultiOutputClassifier", "MultiOutputRegressor")
@@ -17,7 +17,7 @@ def heirs(part: Any, *, grids: bool = False) -> list[Any]:
         return [part.steps[-1][1]]
     if _arguments(type(part))[0] and not is_a(part, *_RELAYS):
         return []
-    return [child for child in children(part, grids=grids) if hasattr(child, "predict")]
+    return [child for child in children(part, grids=grids) if predicts(child)]
 
 
 def takes_weights(part: Any) -> bool:
