@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Any, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,9 +17,12 @@ Text: TypeAlias = Any  # an Arrow chunked array of large strings, with "" for an
 # Missing in any column, and missing only where the other cells are numbers or dates.
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N")
 NO_VALUE = re.compile(
-    r"(?i)[-–—.?*_/:]*|n[./]?[ad]\.?|nan|nat|null|nil|none|missing|unknown|tb[adc]|k\.? ?a\.?|<na>|\\n"
-    r"|#[a-z][^ ]*|not (available|applicable|known)"
+    r"[-–—.?*_/:]*|n[./]?[ad]\.?|nan|nat|null|nil|none|missing|unknown|tb[adc]|k\.? ?a\.?|<na>|\\n"
+    r"|#[a-z][^ ]*|not (available|applicable|known)",
+    re.IGNORECASE,
 )
+
+_PROBE = 200
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,35 @@ def by_column(rows: Iterable[Sequence[str]], width: int) -> list[Text]:
 
 
 def cleaned(text: Text) -> Text:
-    """Without the differences that cannot be seen: outer spaces, kinds of space, accents stored apart."""
-    if pc.all(pc.string_is_ascii(text)).as_py() is not False:
-        return pc.ascii_trim(text, " \t\r\n\0")
-    spaced = pc.replace_substring_regex(text, "[\u00a0\u2009\u202f\u3000]", " ")
+    """Without outer spaces and quotes, and with one form for each space and accent."""
+    if pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.ascii_trim(text, " \t\r\n\0")
+    else:
+        cells, rows = distinct(text)
+        text = pa.chunked_array([_one_form(cells).take(rows)])
+    return pc.utf8_trim(text, "'") if all_match(text, "^'[^']*'$") else text
+
+
+def _one_form(cells: Any) -> Any:
+    spaced = pc.replace_substring_regex(cells, "[\u00a0\u2009\u202f\u3000]", " ")
     return pc.utf8_trim(pc.utf8_normalize(spaced, "NFC"), " \t\r\n\0\ufeff\u200b")
+
+
+def probe(text: Text) -> Text:
+    """A few cells from all over a column."""
+    step = max(1, len(text) // _PROBE)
+    if step == 1:
+        return text
+    # `take` would first join the chunks, which copies the whole column.
+    return pa.chunked_array([chunk.take(np.arange(0, len(chunk), step)) for chunk in text.chunks], text.type)
+
+
+def all_match(text: Text, pattern: str) -> bool:
+    return all(pc.all(pc.match_substring_regex(part, pattern)).as_py() for part in (text[:5], text))
+
+
+def any_match(text: Text, pattern: str) -> bool:
+    return any(pc.any(pc.match_substring_regex(part, pattern)).as_py() for part in (text[:_PROBE], text))
 
 
 def mask(flags: Any) -> Array:

@@ -1,9 +1,9 @@
 """Each column of text as what it holds: numbers, truth values, dates or text."""
 
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,21 @@ import pyarrow.compute as pc
 from foldwise.data.dates import AmbiguousDatesError, parse_dates
 from foldwise.errors import InputError
 from foldwise.tables.cells import MISSING, Text, cleaned, mask
-from foldwise.tables.numbers import Written, plain_numbers, proves_point
+from foldwise.tables.numbers import Written
 from foldwise.tables.options import Options
+from foldwise.tables.plain import plain_numbers, proves_point, whole_if_exact
+from foldwise.tables.words import as_truths, as_words, one_spelling
 from foldwise.text import counted, listed, quote
 
-_TRUTH = {"true": True, "false": False}
+_DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|datum|fecha)($|[\W_])|^day$|(?-i:[a-z]Date$)")
+_SERIAL_DAYS = (30_000, 55_000)  # 1982 to 2050, as spreadsheets count
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     values: pd.Series | Written  # `Written` until the whole table has had its say on the decimal mark
     mark: str | None = None  # the decimal mark that this column proves
-    note: str | None = None
+    notes: list[str] = field(default_factory=list)
 
 
 def typed(
@@ -41,8 +44,8 @@ def typed(
         values = column.values
         if isinstance(values, Written):
             values = _numbers(name, values, options.decimal or column.mark or mark, notes)
-        series[name] = values
-        notes.extend(filter(None, [column.note]))
+        series[name] = _serial_dates(name, values, notes)
+        notes.extend(column.notes)
     return series
 
 
@@ -59,23 +62,29 @@ def _column(name: str, text: Text, options: Options) -> Column:
     text = cleaned(text)
     if plain := _plain(text, options):
         return plain
-    series = _as_text(text).rename(name)
-    if (truths := _truths(series)) is not None:
+    words = as_words(text, name)
+    if (truths := as_truths(words)) is not None:
         return Column(truths)
     if written := Written.of(text):
         return Column(written, written.mark)
-    return _dates(series, options) or Column(series)
+    notes: list[str] = []
+    dates = _dates(words, options, notes)
+    return Column(one_spelling(words, text, notes) if dates is None else dates, notes=notes)
 
 
 def _plain(text: Text, options: Options) -> Column | None:
     numbers = plain_numbers(text)
     if numbers is None:
         return None
-    if pa.types.is_integer(numbers.type):
-        return Column(pd.Series(numbers.to_numpy(), copy=False))
+    if numbers.dtype.kind == "i":
+        return Column(pd.Series(numbers, copy=False))
     if options.decimal != "," and proves_point(text):
-        return Column(pd.Series(numbers.to_numpy(), copy=False), ".")
-    return None
+        return Column(pd.Series(whole_if_exact(numbers), copy=False), ".")
+    return (
+        None
+        if pc.any(pc.match_substring(text, ".")).as_py()
+        else Column(pd.Series(whole_if_exact(numbers), copy=False))
+    )
 
 
 def _numbers(name: str, written: Written, mark: str | None, notes: list[str]) -> pd.Series:
@@ -99,47 +108,37 @@ def _numbers(name: str, written: Written, mark: str | None, notes: list[str]) ->
     )
     if lost.any():
         notes.append(_lost(name, written.cells.take(written.rows[lost]).to_pylist()))
-    return pd.Series(values)
+    return pd.Series(whole_if_exact(values))
 
 
-def _dates(series: pd.Series, options: Options) -> Column | None:
+def _dates(words: pd.Series, options: Options, notes: list[str]) -> pd.Series | None:
     try:
-        dates = parse_dates(series, options.date_order)
+        dates = parse_dates(words, options.date_order)
     except AmbiguousDatesError:
-        return Column(
-            series, note=f"{quote(series.name)} kept as text, as its dates read two ways (--date-order)"
-        )
-    if dates is None:
+        notes.append(f"{quote(words.name)} kept as text, as its dates read two ways (--date-order)")
         return None
-    lost = series[dates.isna() & series.notna()] if dates.hasnans else []
-    return Column(dates, note=_lost(series.name, list(lost)) if len(lost) else None)
+    if dates is not None and dates.count() < words.count():
+        notes.append(_lost(words.name, list(words[dates.isna() & words.notna()])))
+    return dates
+
+
+def _serial_dates(name: str, values: pd.Series, notes: list[str]) -> pd.Series:
+    """Under a name such as "date", 45292 and 20240101 are both the first of January 2024."""
+    if values.dtype.kind not in "if" or not _DATE_NAME.search(name):
+        return values
+    low, high = values.min(), values.max()
+    if _SERIAL_DAYS[0] <= low and high <= _SERIAL_DAYS[1]:
+        dates = pd.to_datetime(values, unit="D", origin="1899-12-30").dt.round("s").dt.as_unit("us")
+    elif low >= 1900_00_00 and high < 2100_00_00:
+        dates = parse_dates(values.round().astype("Int64").astype("string"))
+    else:
+        return values
+    if dates is None or dates.count() < values.count():
+        return values
+    notes.append(f"{quote(name)} read as dates")
+    return dates
 
 
 def _lost(name: object, cells: list[str]) -> str:
     examples = listed((quote(cell[:20]) for cell in dict.fromkeys(cells)), most=2)
     return f"{counted(len(cells), 'cell')} of {quote(name)} read as missing ({examples})"
-
-
-def _truths(series: pd.Series) -> pd.Series | None:
-    first = series.first_valid_index()
-    if first is None or series[first].lower() not in _TRUTH:
-        return None
-    lower = series.str.lower()
-    if not lower.dropna().isin(_TRUTH).all():
-        return None
-    return (lower == "true").astype("boolean").mask(series.isna()) if series.hasnans else lower == "true"
-
-
-def _as_text(text: Text) -> pd.Series:
-    missing = pc.is_in(text, pa.array(MISSING, text.type))
-    if pc.any(missing).as_py():
-        # Among two-letter codes, NA is Namibia or North America.
-        rest = text.filter(pc.invert(missing))
-        if _all(rest.slice(0, 20), "^[A-Z]{2}$") and _all(rest, "^[A-Z]{2}$"):
-            missing = pc.and_(missing, pc.not_equal(text, "NA"))
-        text = pc.if_else(missing, None, text)
-    return text.to_pandas()
-
-
-def _all(text: Any, pattern: str) -> bool:
-    return bool(pc.all(pc.match_substring_regex(text, pattern)).as_py())

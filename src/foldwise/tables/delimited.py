@@ -88,7 +88,7 @@ def _lines(content: Content, start: int) -> Iterator[str]:
 def _dialect(lines: list[str], separator: str | None) -> Dialect:
     import clevercsv
 
-    filled = [line.strip("\r\n") for line in lines if line.strip()]
+    filled = [line.strip("\r\n").replace("\0", "") for line in lines if line.strip()]
     if _NOT_A_TABLE.match("".join(filled[:3])):
         raise InputError("It holds JSON or markup, not a table. Save the table as CSV or Parquet.")
     if filled and (hint := _EXCEL_HINT.fullmatch(filled[0])):
@@ -105,7 +105,7 @@ def _dialect(lines: list[str], separator: str | None) -> Dialect:
 def _columns(
     content: Content, start: int, above: int, width: int, dialect: Dialect, notes: list[str]
 ) -> list[Text]:
-    """Arrow cuts even rows on all cores. It has no way to fill short rows or to skip spaces, and `csv` has."""
+    """Arrow cuts even rows on all cores. Only `csv` takes short rows, and spaces before quotes."""
     if dialect.separator != " " and dialect.separator.isascii() and not dialect.padded:
         names = list(map(str, range(width)))
         try:

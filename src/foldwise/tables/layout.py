@@ -60,7 +60,7 @@ class Body:
     def recurring(self, row: Row) -> int:
         """How many cells come again further down their column, as names do not."""
         others = [other for other in self.rows if other != row]
-        cells = [(at, row[at]) for at in _judged(len(row)) if row[at]]
+        cells = [(at, row[at]) for at in _judged(len(row)) if not NO_VALUE.fullmatch(row[at])]
         return sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in cells)
 
     def is_header(self, row: Row) -> bool:
@@ -74,7 +74,9 @@ class Body:
         return numbered or (labels > 0 and self._only_words(row) and not self.recurring(row))
 
     def is_units(self, row: Row) -> bool:
-        return self.labels(row) > len(self.looks) / 3 and not self.values(row) and not self.recurring(row)
+        dashes = sum(row[at].startswith("-") for at in self.looks if at < len(row))
+        marked = self.labels(row) + dashes > len(self.looks) / 3
+        return marked and not self.values(row) and not self.recurring(row)
 
     def _only_words(self, row: Row) -> bool:
         return _is_scale(row, strict=False) or self.labels(row) > 1
@@ -144,15 +146,15 @@ def _on(line: int, used: list[int], lines: Sequence[int]) -> int:
     for at in used:
         if lines[at] == line:
             return at
-    raise InputError(f"There is no header on line {line}. Name a line that is not empty, up to {HEAD_ROWS}.")
+    raise InputError(f"There is no header on line {line}. Name one with text, up to {HEAD_ROWS}.")
 
 
 def _check_row_names(first: list[str], names: int) -> None:
     """R writes no name over its row names. Anything else that long is a fault."""
     if len(set(first)) < len(first):
         raise InputError(
-            f"The header has {counted(names, 'name')}, but the rows have {names + 1} cells. Add the missing name, "
-            "or name the right separator with --separator."
+            f"The header has {counted(names, 'name')}, but the rows have {names + 1} cells. "
+            "Add the missing name, or name the right separator with --separator."
         )
 
 

@@ -10,11 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.data import Array
-from foldwise.tables.cells import MISSING, NO_VALUE, Text, distinct, mask
+from foldwise.tables.cells import NO_VALUE, Text, distinct, mask, probe
 
 # Patterns here suit both Python and Arrow's RE2.
 _CURRENCY = "(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|INR|Rs\\.?)"
-_UNIT = "[%‰°$€£¥₹₩₽₺₪円元][CF]?| [A-Za-zµμ°%$€£¥₹₩₽₺₪][A-Za-zµμłč/.²³23]{0,9}|[kmcµμ]?[gmlsh][²³23]?|kWh?|lbs?|min|km/h"
+_UNIT = (
+    "[%‰°$€£¥₹₩₽₺₪円元][CF]?| [A-Za-zµμ°%$€£¥₹₩₽₺₪][A-Za-zµμłč/.²³23]{0,9}"
+    "|[kmcµμ]?[gmlsh][²³23]?|kWh?|lbs?|min|km/h"
+)
 NUMBER = (
     rf"^(?P<open>\(?)(?P<sign>[-+−–]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner>[-−]?)"
     r"(?P<digits>\d+(?:[.,'’ ]\d+)*\.?|[.,]\d+)(?P<exponent>(?:[eE][-+]?\d+)?)"
@@ -25,59 +28,6 @@ _DIGITS = {
     ",": r"^(?:\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,\d+)?$",
 }
 _CODE = r"^(?:[A-Z]+[-_/]?\d[-_/.A-Z\d]*|\d+[-_/]?[A-Za-z][-_/A-Z\d]*|\d+[-_/][-_/\d]+)$"
-_EXACT = 2**53  # larger whole numbers lose digits as floats
-_PROBE = 200
-
-
-def plain_numbers(text: Text) -> Any:
-    """The numbers in a column that a program wrote, with a decimal point; None for any other column."""
-    probe = _blanked(text.take(np.arange(0, len(text), max(1, len(text) // _PROBE))))
-    for kind in (pa.int64(), pa.float64()):
-        if _cast(probe, kind) is None:  # on a few cells first, since a cast that fails is slow
-            continue
-        numbers = _cast(text, kind) if not probe.null_count else None
-        if numbers is None:
-            numbers = _cast(_blanked(text), kind)
-        if numbers is not None:
-            return None if _are_codes(text, numbers) else numbers
-    return None
-
-
-def _blanked(text: Text) -> Text:
-    return pc.if_else(pc.is_in(text, pa.array(MISSING, text.type)), None, text)
-
-
-def _cast(text: Text, kind: Any) -> Any:
-    try:
-        return pa.chunked_array([chunk.cast(kind) for chunk in text.chunks], kind)
-    except pa.ArrowInvalid:
-        return None
-
-
-def _are_codes(text: Text, numbers: Any) -> bool:
-    """Whether numbers would lose what tells these cells apart: leading zeros, or the digits of a long code."""
-    if pa.types.is_floating(numbers.type):
-        if _has_fractions(numbers):
-            return False
-        return _any(text, r"^(0\d+|\d{16,})$")
-    padded = text.filter(pc.starts_with(text, "0"))
-    if pc.any(pc.greater(pc.binary_length(padded), 1)).as_py():
-        return True
-    return bool(numbers.null_count) and (pc.max(pc.abs(numbers)).as_py() or 0) > _EXACT
-
-
-def _has_fractions(numbers: Any) -> bool:
-    return any(pc.any(pc.greater(chunk, pc.floor(chunk))).as_py() for chunk in numbers.chunks)
-
-
-def _any(text: Text, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
-
-
-def proves_point(text: Text) -> bool:
-    """Whether one of these plain numbers has a point that cannot mark thousands."""
-    pattern = r"(^|[^\d])(0?|\d{4,})\.|\.(\d{0,2}|\d{4,})($|[^\d])"
-    return _any(text.slice(0, _PROBE), pattern) or _any(text, pattern)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +41,7 @@ class Written:
     @classmethod
     def of(cls, text: Text) -> "Written | None":
         """None where the column is not numbers."""
-        probe = text.take(np.arange(0, len(text), max(1, len(text) // _PROBE))).to_pylist()
-        filled = [cell for cell in probe if not NO_VALUE.fullmatch(cell)]
+        filled = [cell for cell in probe(text).to_pylist() if not NO_VALUE.fullmatch(cell)]
         if len(filled) > 10 and sum(bool(re.match(NUMBER, cell)) for cell in filled) < len(filled) / 3:
             return None
         cells, rows = distinct(text)
@@ -144,14 +93,11 @@ class Written:
         numbers[negative] *= -1
         numbers[self._is(r"(?i)^\+?(inf|infinity|∞)$")] = np.inf
         numbers[self._is(r"(?i)^-(inf|infinity|∞)$")] = -np.inf
-        whole = (
-            fits.all() and not self._has("digits", f"[{mark}]").any() and not self._has("exponent", ".").any()
-        )
-        return (numbers.astype(np.int64) if whole else numbers)[self.rows]
+        return numbers[self.rows]
 
     def odd(self, fits: Array) -> Array:
         """Which cells hold something that is neither a number nor a way to say that there is none."""
-        return ~fits & ~self._is(f"(?i)^(?:{NO_VALUE.pattern.removeprefix('(?i)')}|[-+]?(inf|infinity|∞))$")
+        return ~fits & ~self._is(f"(?i)^(?:{NO_VALUE.pattern}|[-+]?(inf|infinity|∞))$")
 
     def _are_numbers(self) -> bool:
         fits = self.fits["."] | self.fits[","]

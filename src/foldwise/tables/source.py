@@ -1,4 +1,4 @@
-"""The bytes of a file or of standard input, unpacked. Their first bytes give the format, whatever the name."""
+"""The bytes of a file or of standard input, unpacked. They give the format, whatever the name says."""
 
 import bz2
 import gzip

@@ -11,8 +11,8 @@ from foldwise.tables.cells import Cells, Text, mask
 from foldwise.text import counted, quote
 
 _TOTALS = (
-    "(grand |sub-? ?)?totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme|totale?|totaal|suma|somme"
-    "|razem|toplam|итого|всего|合計|合计|总计|総計|小計|합계"
+    "(grand |sub-? ?)?totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme|totale?|totaal"
+    "|suma|somme|razem|toplam|итого|всего|合計|合计|总计|総計|小計|합계"
 )
 _SUMMARIES = (
     f"{_TOTALS}|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|overall|count|min|max"
