@@ -10,9 +10,9 @@ from foldwise.data import Array
 from foldwise.engine import Engine
 from foldwise.model_selection.call import Call
 from foldwise.model_selection.reading import Reading, readings
-from foldwise.model_selection.scorers import Watch
 from foldwise.model_selection.sheet import Sheet
 from foldwise.model_selection.verbose import print_fit
+from foldwise.model_selection.watch import Remembered, Watch
 from foldwise.plan import Plan
 from foldwise.predictions import Predictions
 from foldwise.request import Request
@@ -49,8 +49,11 @@ class Evaluation:
         watch = Watch(
             live, call.routed.score, call.scorers.several, call.error_score, self.training, self.keep_models
         )
+        data = reading.data
+        if self.training and data.truth is None:
+            data = replace(data, X=Remembered(data.X))
         request = Request(
-            reading.data,
+            data,
             tuple(self.candidates),
             self.plan,
             reading.outputs,

@@ -12,8 +12,8 @@ from foldwise.data import Array, count_rows
 from foldwise.model_selection.call import Call, enter
 from foldwise.model_selection.evaluate import observed
 from foldwise.model_selection.handover import require
-from foldwise.model_selection.scorers import features_of
 from foldwise.model_selection.target import estimator_type, read_data, read_truth
+from foldwise.model_selection.watch import features_of
 from foldwise.plan import Partition, Plan
 from foldwise.predictions import Predictions
 from foldwise.request import Fit, Request
@@ -35,7 +35,7 @@ def cross_val_predict(
     pre_dispatch: int | str = "2*n_jobs",
     method: str = "predict",
 ) -> Any:
-    """Each row's prediction by the model that did not see it. See `sklearn.model_selection.cross_val_predict`."""
+    """Each row's out-of-fold prediction. See `sklearn.model_selection.cross_val_predict`."""
     return enter("cross_val_predict", _cross_val_predict, locals())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,20 @@ from foldwise.metrics import Batch, Metric, Replay
 from foldwise.model_selection.scorers import attempt, number
 from foldwise.predictions import Output
 from foldwise.request import Request
+
+_FEW_SEGMENTS = 32
+
+
+class ExactBatch(Batch):
+    """Sums each fold in the order of `np.sum`, so that a score is scikit-learn's to the last digit."""
+
+    def add(self, values: Array) -> Array:
+        if len(self.segments) > _FEW_SEGMENTS or values.dtype.kind != "f":
+            return super().add(values)
+        sums = np.empty((len(values), len(self.segments), *values.shape[2:]))
+        for segment, (start, stop) in enumerate(pairwise(self.segments.bounds.tolist())):
+            np.add.reduce(values[:, start:stop], axis=1, dtype=float, out=sums[:, segment])
+        return sums
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,9 @@ from sklearn.metrics import get_scorer, get_scorer_names
 
 from foldwise.candidate import Candidate, Step, library
 from foldwise.data import Array, Data, Truth
-from foldwise.metrics import Batch, sklearn_twin
+from foldwise.metrics import sklearn_twin
 from foldwise.model_selection.call import Call
-from foldwise.model_selection.reader import Reader
+from foldwise.model_selection.reader import ExactBatch, Reader
 from foldwise.model_selection.scorers import is_plain
 from foldwise.model_selection.target import CONVENTIONAL, estimator_type, read_data, read_truth, read_weight
 from foldwise.plan import Plan
@@ -64,7 +64,7 @@ class Reading:
             return scores
         _refuse_strange_labels(tile, part)
         for side, training in enumerate(sides):
-            began, batch = perf_counter(), Batch.of(tile, part, training)
+            began, batch = perf_counter(), ExactBatch.of(tile, part, training)
             for position, reader in enumerate(self.readers.values()):
                 scores[..., position, side] = reader.read(tile, batch)
             if not training:

@@ -107,10 +107,10 @@ def _serve(search: Any, call: Call) -> None:
     search.multimetric_ = sheet.several
     if sheet.several and not _can_refit(search.refit, scores):
         raise ValueError(
-            "For multi-metric scoring, the parameter refit must be set to a scorer key or a callable to refit "
-            "an estimator with the best parameter setting on the whole data and make the best_* attributes "
-            "available for that metric. If this is not needed, refit should be set to False explicitly. "
-            f"{search.refit!r} was passed."
+            "For multi-metric scoring, the parameter refit must be set to a scorer key or a callable to "
+            "refit an estimator with the best parameter setting on the whole data and make the best_* "
+            "attributes available for that metric. If this is not needed, refit should be set to False "
+            f"explicitly. {search.refit!r} was passed."
         )
     if search.refit or not sheet.several:
         _choose(search, results)

@@ -1,0 +1,88 @@
+"""Scoring beside a real fit, for the scorers that need the model itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from sklearn.metrics import check_scoring
+from sklearn.utils import get_tags
+
+from foldwise.data import Array, take
+from foldwise.fitting.fitted import features
+from foldwise.model_selection.scorers import SOLE, attempt, failed, number
+from foldwise.request import Fit
+
+
+class Remembered:
+    """Features that give the same object for the same rows, so that a model is scored on the very
+    training set that it was fitted on. A model of an unusual kind may tell its training set by that.
+    """
+
+    def __init__(self, X: Any) -> None:
+        self.X, self.shape = X, getattr(X, "shape", None) or (len(X),)
+        self.fitted: tuple[Any, Any] = None, None
+
+    def __getitem__(self, rows: Array) -> Any:
+        known, taken = self.fitted
+        if known is not rows:
+            taken = take(self.X, rows)
+            self.fitted = rows, taken
+        return taken
+
+
+class Seen(NamedTuple):
+    scores: list[dict[str, Any]]  # on the validation rows, then on the training rows
+    named: bool  # whether a sole scorer returned a dictionary
+    seconds: float
+    model: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Watch:
+    """Runs the scorers that need the fitted model itself, beside each fit."""
+
+    scorers: Mapping[str, Any]
+    params: Mapping[str, Mapping[str, Any]]
+    several: bool
+    error_score: Any
+    training: bool
+    keep_model: bool
+
+    def __call__(self, fit: Fit) -> Seen:
+        model = fit.model if self.keep_model else None
+        if not self.scorers:
+            return Seen([{}], False, 0.0, model)
+        trained_on = [features_of(fit, fit.train)] if self.training else []
+        began = perf_counter()
+        found = [self._score(fit, features_of(fit, fit.validation), fit.validation)]
+        seconds = perf_counter() - began
+        found += [self._score(fit, X, fit.train) for X in trained_on]
+        named = not self.several and isinstance(found[0][SOLE], dict)
+        return Seen([self._numbers(each) for each in found], named, seconds, model)
+
+    def _score(self, fit: Fit, X: Any, rows: Array) -> dict[str, Any]:
+        data = fit.data
+        arguments = (fit.model, X) if data.y is None else (fit.model, X, take(data.y, rows))
+        if len(self.scorers) > 1 and not self.params and data.truth is None:
+            # Together they ask the model for each kind of prediction once. One that fails gives its trace.
+            together = check_scoring(scoring=dict(self.scorers), raise_exc=self.error_score == "raise")
+            scores = together(*arguments).items()
+            return {name: failed(s, self.error_score) if isinstance(s, str) else s for name, s in scores}
+        return {
+            name: attempt(
+                scorer, arguments, data.take_params(self.params.get(name, {}), rows), self.error_score
+            )
+            for name, scorer in self.scorers.items()
+        }
+
+    def _numbers(self, found: dict[str, Any]) -> dict[str, Any]:
+        if self.several:
+            return {name: number(score, name) for name, score in found.items()}
+        if isinstance(found[SOLE], dict):
+            return {name: number(score, name) for name, score in found[SOLE].items()}
+        return {SOLE: number(found[SOLE], self.scorers[SOLE])}
+
+
+def features_of(fit: Fit, rows: Array) -> Any:
+    return features(fit.data.X, rows, fit.train if get_tags(fit.model).input_tags.pairwise else None)
