@@ -39,8 +39,7 @@ def training_sets(request: Request, measure: Measure, room: int) -> Iterator[Set
     for each, folds in request.plan.by_round(request.splits):
         splits, done = done + np.arange(len(folds)), done + len(folds)
         if isinstance(each, Partition) and len(folds) > most:
-            base = measure(Segments.of([np.flatnonzero(_relabelled(each, folds) == len(folds))]))
-            yield from _leaving_out(splits, each.validations(folds), base, measure, room)
+            yield from leaving_out(splits, each.validations(folds), each, folds, measure, room)
             continue
         for layout in _layouts(each, folds, splits, request.plan.rows, most):
             joined = held and _joined(held, layout, most)
@@ -49,6 +48,14 @@ def training_sets(request: Request, measure: Measure, room: int) -> Iterator[Set
             held = joined or layout
     if held:
         yield _summed(held, measure)
+
+
+def leaving_out(
+    splits: Array, left_out: Segments, each: Partition, folds: Array, measure: Measure, room: int
+) -> Iterator[Sets]:
+    """The round's rows less each segment in turn. Together the segments hold the rows of these folds."""
+    base = measure(Segments.of([np.flatnonzero(_relabelled(each, folds) == len(folds))]))
+    return _leaving_out(splits, left_out, base, measure, room)
 
 
 def _layouts(each: Round, folds: Array, splits: Array, rows: int, most: int) -> Iterator[_Layout]:

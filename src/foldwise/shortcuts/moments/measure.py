@@ -14,6 +14,11 @@ from foldwise.shortcuts.moments.pieces import CACHED, pieces, runs, spread
 from foldwise.shortcuts.moments.table import Table
 
 
+def block_size(width: int, classes: int, diagonal: bool) -> int:
+    """The numbers in one block's moments."""
+    return classes * width * (2 if diagonal else width + 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Gauge:
     """What to measure: the table's columns and then the targets', class by class."""
@@ -31,8 +36,7 @@ class Gauge:
 
     @property
     def size(self) -> int:
-        """The numbers in one block's moments."""
-        return self.classes * self.width * (2 if self.diagonal else self.width + 1)
+        return block_size(self.width, self.classes, self.diagonal)
 
     def __call__(self, blocks: Segments) -> Moments:
         cells, width = self._by_class(blocks), self.width

@@ -30,7 +30,7 @@ def _plain(values: Array, shares: Sequence[float]) -> Array:
 
 
 def _without_each(values: Array, folds: Array, count: int, shares: Sequence[float]) -> Array:
-    """Leaving a fold out moves a quantile by no more ranks than the fold has rows, so only a band is ranked."""
+    """A fold moves a quantile by no more ranks than it has rows, so only a band of values is ranked."""
     quantiles = np.full((len(shares), count), np.nan)
     sizes, ordered = np.bincount(folds, minlength=count), np.sort(values)
     if sizes.max() == len(values):

@@ -1,0 +1,135 @@
+"""Candidates that share their moments, and what they ask of the data."""
+
+import warnings
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.candidate import Candidate
+from foldwise.data import Array, Truth, take
+from foldwise.request import Request
+from foldwise.shortcuts.base import Declined, Shortcut
+from foldwise.shortcuts.moments.bayes import Bayes
+from foldwise.shortcuts.moments.columns import require_table
+from foldwise.shortcuts.moments.discriminant import Discriminant
+from foldwise.shortcuts.moments.fits import room
+from foldwise.shortcuts.moments.lasso import LassoModel
+from foldwise.shortcuts.moments.least_squares import LeastSquares
+from foldwise.shortcuts.moments.measure import Gauge, block_size
+from foldwise.shortcuts.moments.model import Model
+from foldwise.shortcuts.moments.pls import PartialLeastSquares
+from foldwise.shortcuts.moments.recipe import Recipe, read_recipe
+from foldwise.shortcuts.moments.ridge import RidgeModel
+from foldwise.shortcuts.moments.rules import require
+from foldwise.shortcuts.moments.table import Table
+
+MODELS: dict[type, type[Model]] = {
+    kind: model
+    for model in (RidgeModel, LeastSquares, LassoModel, PartialLeastSquares, Discriminant, Bayes)
+    for kind in model.kinds
+}
+_SHUFFLED_COLUMNS = 72  # of targets measured at once; their products with each other go to waste
+_FEW_COLUMNS = 64  # cost next to nothing, however few the rows
+_COLUMNS_A_FIT = 200  # whose products cost as much as one real fit of a cheap model
+
+
+class FamilyShortcut(Shortcut):
+    def family(self, candidate: Candidate, request: Request) -> Hashable | None:
+        if not candidate.steps or (model := MODELS.get(candidate.steps[-1].kind)) is None:
+            return None
+        *before, last = candidate.steps
+        require(last, model.kinds[last.kind])
+        # A family varies either the parameters or the shuffle, so that no fit is made in vain.
+        varied = model.varied if candidate.shuffle is None else ()
+        return *(step.key() for step in before), last.key(*varied), candidate.shuffle is None
+
+    def threadsafe(self, request: Request) -> bool:
+        return True
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    request: Request
+    member: Candidate
+
+    @classmethod
+    def of(cls, request: Request) -> "Family":
+        return cls(request, request.candidates[0])
+
+    @property
+    def kind(self) -> type[Model]:
+        return MODELS[self.member.steps[-1].kind]
+
+    @property
+    def truth(self) -> Truth:
+        assert self.request.data.truth is not None
+        return self.request.data.truth
+
+    @property
+    def outputs(self) -> int:
+        """Or classes."""
+        return self.truth.values[:1].size if self.truth.classes is None else len(self.truth.classes)
+
+    @property
+    def shuffles(self) -> int:
+        """How many to measure at once."""
+        many = self.member.shuffle is not None and not self.kind.classifies
+        return max(_SHUFFLED_COLUMNS // self.outputs, 1) if many else 1
+
+    def is_tall(self, width: int) -> bool:
+        """Whether the cross-products of so many columns fit in memory, and cost less than they save."""
+        request, kind = self.request, self.kind
+        if kind.classifies:
+            size = block_size(width, self.outputs, kind.diagonal)
+        else:
+            size = block_size(width + self.outputs * self.shuffles, 1, kind.diagonal)
+        if not room(request, size):
+            return False
+        if kind.diagonal or width <= _FEW_COLUMNS:
+            return True
+        if kind.cheap and width > _COLUMNS_A_FIT * len(request.candidates) * len(request.splits):
+            return False
+        return bool(width <= request.plan.train_sizes[request.splits].max())
+
+    def recipe(self) -> Recipe:
+        data, kind = self.request.data, self.kind
+        if self.truth.task != ("classification" if kind.classifies else "regression"):
+            raise Declined(f"the task is {self.truth.task}")
+        if not set(self.request.outputs) <= set(kind.outputs):
+            raise Declined("the model lacks an output that is asked for")
+        if data.weight is not None and not kind.weighs:
+            raise Declined("the model takes no weights")
+        require_table(data.X)
+        return read_recipe(self.member.steps[:-1], data.X)
+
+    def table(self) -> Table:
+        request, data = self.request, self.request.data
+        if data.weight is not None and not data.weight.min() >= 0:
+            raise Declined("some weights are negative")
+        table = Table(self.recipe(), data.X)
+        if table.encoded or table.recipe.sparse_below <= 1:
+            # Steps that pick and encode columns can be wrong in many ways, which one row brings out.
+            with warnings.catch_warnings(action="ignore"):
+                self.member.build()[:-1].fit_transform(
+                    take(data.X, request.plan.train(request.splits[0])[:1])
+                )
+        return table
+
+    def model(self) -> Model:
+        candidates = self.request.candidates
+        if self.member.shuffle:
+            return self.kind([self.member.steps[-1].params], len(candidates))
+        return self.kind([candidate.steps[-1].params for candidate in candidates], 1)
+
+    def targets(self) -> Array:
+        """Rows x columns: the target, or each candidate's shuffle of it."""
+        values = self.truth.values.reshape(len(self.truth.values), -1)
+        shuffles = [values.take(each.shuffle(), axis=0) for each in self.request.candidates if each.shuffle]
+        return np.ascontiguousarray(np.vstack([each.T for each in shuffles]).T) if shuffles else values
+
+    def gauge(self, table: Table) -> Gauge:
+        weights, targets = self.request.data.weight, self.targets()
+        if self.kind.classifies:
+            return Gauge(table, self.kind.diagonal, weights, labels=targets[:, 0], classes=self.outputs)
+        return Gauge(table, self.kind.diagonal, weights, targets)

@@ -1,0 +1,92 @@
+"""Many columns, many splits and many rows."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Lasso, LinearRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from foldwise.engine import Engine
+from foldwise.plan import Partition
+from foldwise.predictions import Tile
+from foldwise.shortcuts import base
+from foldwise.shortcuts.moments import SHORTCUTS, family, fits, tall
+from tests.shortcuts.moments.cases import MODELS, numbers, one_out, target
+from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
+
+ALPHAS = {"ridge__alpha": [0.1, 1, 10, 100, 1e4]}
+
+
+@pytest.mark.parametrize("weight", [None, np.arange(40) % 4], ids=["plain", "weighted"])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_wide_ridge(weight, intercept):
+    X = numbers(40, 100)
+    X[::5, 3], X[:, 4] = np.nan, 0.1
+    model = make_pipeline(
+        SimpleImputer(), StandardScaler(with_mean=intercept), Ridge(fit_intercept=intercept)
+    )
+    y = target(model, X, outputs=2)
+    assert_exact(make_request(model, X, y, grid=ALPHAS, cv=2, weight=weight), "wide ridge")
+
+
+def test_ridge_with_no_room_for_blocks(monkeypatch):
+    monkeypatch.setattr(family, "room", lambda request, size: 0)
+    model, X = make_pipeline(Ridge()), numbers()
+    assert_exact(make_request(model, X, target(model, X), grid=ALPHAS, cv=2), "wide ridge")
+
+
+def test_too_many_columns_are_declined():
+    X = numbers(40, 100)
+    fast = assert_like_refit(make_request(Lasso(), X, target(Lasso(), X), cv=2))
+    assert "moments: 100 columns are too many for their cross-products to pay" in fast.declined
+
+
+@pytest.mark.parametrize(
+    ("model", "grid"),
+    [(make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": [1, 300]}), (LinearRegression(), {})],
+)
+def test_leave_one_out_with_rows_that_sway_the_fit(model, grid):
+    X = numbers(60, 6)
+    X[3, 0], X[:, 1], X[:, 2] = 500, np.arange(60) == 9, 0.1
+    labels = np.append([-1, -1], np.arange(58))
+    request = make_request(model, X, target(model, X, outputs=2), grid=grid, cv=Partition(labels, 58))
+    assert_exact(request, "moments")
+
+
+@pytest.mark.parametrize("name", ["ridge", "lda"])
+def test_little_room_and_small_tiles_change_nothing(name, monkeypatch):
+    X = numbers(150)
+    request = make_request(MODELS[name], X, target(MODELS[name], X), cv=75)
+    request = request.slice(Tile(np.arange(1), np.arange(70)))
+    roomy = Engine(1).run(request)
+    monkeypatch.setattr(fits, "room", lambda request, size: 4)
+    monkeypatch.setattr(base, "TILE_BYTES", 1000)
+    for many in (1024, 2):
+        monkeypatch.setattr(tall, "_MANY_SPLITS", many)
+        cramped = Engine(1, SHORTCUTS).run(request)
+        for output, values in roomy.values.items():
+            np.testing.assert_allclose(cramped.values[output], values, atol=1e-10)
+
+
+def test_long_blocks_on_any_number_of_threads():
+    X = numbers(40_000, 30)
+    request = make_request(Ridge(), X, target(Ridge(), X), cv=2)
+    alone = assert_exact(request, "moments")
+    assert np.array_equal(Engine(3).run(request).values["predict"], alone.values["predict"])
+
+
+@pytest.mark.parametrize("cv", [10, one_out(200_000)], ids=["folds", "leave-one-out"])
+def test_memory_stays_below_half_the_data(cv):
+    X = np.random.default_rng(0).random((200_000, 40))
+    request = make_request(make_pipeline(StandardScaler(), Ridge()), X, X[:, 0], cv=cv, training="none")
+    tracemalloc.start()
+    try:
+        served = Engine(1, SHORTCUTS).run(request).served
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert served["moments"] == len(request.splits)
+    assert peak < X.nbytes / 2
