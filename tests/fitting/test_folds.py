@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.pipeline import make_pipeline as with_samplers
@@ -27,6 +28,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.svm import SVC
+from skrub import TableVectorizer
 
 import foldwise as fw
 from foldwise import model_selection
@@ -194,6 +196,12 @@ def test_a_returned_model_has_the_users_settings():
     assert (stack.estimators_[0].cv, stack.estimators_[0].scoring) == (None, None)
     assert not any("fit" in vars(part) for part in walk(model, fitted=True))
     assert model.fit(X[:50], VALUES[:50]).predict(X).shape == VALUES.shape
+
+
+def test_a_step_that_was_never_fitted_keeps_no_training_rows():
+    model = make_pipeline(TableVectorizer(high_cardinality=TargetEncoder()), LogisticRegression())
+    fitted = final(model, features=pd.DataFrame(X, columns=["a", "b", "c"]), group=GROUP).model
+    assert b"foldwise" not in pickle.dumps(fitted)
 
 
 def subjects(count=40):

@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier, XGBRFClassifier
 
+from foldwise import FitError
 from tests.fitting.spies import LABELS, SpyClassifier, study
 
 CODES = np.arange(60) % 3
@@ -104,6 +105,15 @@ def test_multilabel(model):
     y = np.column_stack([CODES == 0, CODES > 0, CODES == 2]).astype(int)
     result = study(y, FEATURES, cv=KFold(2), test=None).run(model, ["accuracy", "roc_auc"])
     assert (result["accuracy"].value, result["roc_auc"].value) == (1, 1)
+
+
+def test_a_label_that_is_no_class_is_an_error():
+    class Unsure(SpyClassifier):
+        def predict(self, X):
+            return np.full(len(X), 9)
+
+    with pytest.raises(FitError, match='predict returned "9", which is no class'):
+        study().run(Unsure())
 
 
 def test_several_outputs():

@@ -79,6 +79,18 @@ def test_boosting_stops_on_groups_of_equal_rows(stopping):
     assert model.fit(features, y).n_iter_ == 40
 
 
+def test_stopping_on_whole_groups_lowers_the_error_on_noise():
+    rng = np.random.default_rng(0)
+    group = np.repeat(np.arange(120), 100)
+    features, y = rng.normal(size=(120, 5))[group], rng.normal(size=120)[group]
+    grouped, model = (
+        study(y, features, group=group, test=None),
+        HistGradientBoostingRegressor(early_stopping=True),
+    )
+    unaware = study(y, features, cv=list(grouped.plan), test=None)
+    assert grouped.run(model, "mse")["mse"].value < 1.5 < unaware.run(model, "mse")["mse"].value
+
+
 def test_auto_does_not_stop_on_few_rows():
     fitted = study(VALUES, group=GROUP).test(HistGradientBoostingRegressor(max_iter=15)).model
     assert (fitted.do_early_stopping_, fitted.n_iter_) == (False, 15)

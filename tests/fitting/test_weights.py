@@ -10,7 +10,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import BaggingRegressor, StackingClassifier, StackingRegressor, VotingRegressor
 from sklearn.feature_selection import RFE, RFECV
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LarsCV, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.multioutput import MultiOutputRegressor, RegressorChain
@@ -131,6 +131,11 @@ def test_weights_that_would_be_lost_are_refused_before_any_fit(model, message):
         study(weight=WEIGHT).run(model)
     assert str(error.value) == message
     assert not logged("prepare")
+
+
+def test_keywords_that_are_only_for_routing_take_no_weights():
+    with pytest.raises(InputError, match="LarsCV cannot be fitted with them"):
+        study(VALUES, weight=WEIGHT).run(LarsCV())
 
 
 def test_oversampling_inside_the_folds_finds_nothing_in_noise():

@@ -24,7 +24,7 @@ def fit(model: Any, data: Data, train: Array) -> Fitted:
             notes = steer(model, rows)
         else:
             model.fit(*((rows.X,) if rows.y is None else (rows.X, rows.y)), **rows.fit_params)
-    return Fitted(model, rows.truth, columns, notes)
+    return Fitted(model, rows.truth, columns, notes, strict=data.seed is not None)
 
 
 def _pairwise(model: Any, data: Data) -> bool:

@@ -9,6 +9,7 @@ from scipy import sparse
 from foldwise.data import Array, Truth, take
 from foldwise.fitting.jobs import within_budget
 from foldwise.predictions import Output
+from foldwise.text import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,7 @@ class Fitted:
     truth: Truth | None  # of the training rows
     columns: Array | None = None  # the training rows, where the features are a precomputed kernel
     notes: tuple[str, ...] = ()
+    strict: bool = False  # whether a label that is no class is an error, rather than the position -1
 
     def predict(self, X: Any, rows: Array, outputs: tuple[Output, ...]) -> dict[Output, Array]:
         with within_budget(self.model, fitting=False):
@@ -39,7 +41,12 @@ class Fitted:
         if truth.task != "classification":
             return values.reshape(len(values), *truth.values.shape[1:])
         if output == "predict":
-            return truth.encode(values.reshape(len(values)))
+            positions = truth.encode(values.reshape(len(values)))
+            if self.strict and (positions < 0).any():
+                raise ValueError(
+                    f"predict returned {quote(values.flat[positions.argmin()])}, which is no class."
+                )
+            return positions
         assert truth.classes is not None
         own = getattr(self.model, "classes_", None)
         seen = np.unique(truth.values) if own is None else truth.encode(own)

@@ -29,7 +29,7 @@ def hook(part: Any, handler: Handler, *, weighted: bool) -> None:
 
 
 def release(part: Any) -> None:
-    if isinstance(vars(part).get("fit"), _Hook):
+    if isinstance(getattr(part, "__dict__", {}).get("fit"), _Hook):
         for name in (*_FITS, *_OTHERS):
             vars(part).pop(name, None)
 

@@ -14,7 +14,7 @@ def allow_labels(part: Any, y: Any) -> None:
     if is_a(part, "XGBClassifier") and not isinstance(part, _OwnLabels) and np.shape(y)[1:] in ((), (1,)):
         labels = np.unique(y)
         if labels.dtype.kind not in "iuf" or not np.array_equal(labels, np.arange(max(len(labels), 2))):
-            part.__class__ = _labelled(type(part))
+            part.__class__ = _labelled(part.__class__)
 
 
 class _OwnLabels:

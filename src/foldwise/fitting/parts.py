@@ -11,7 +11,7 @@ _LONG = 1000
 
 def is_a(part: Any, *names: str) -> bool:
     """`isinstance` by the name of a class, which spares importing its library."""
-    return not _lineage(type(part)).isdisjoint(names)
+    return not _lineage(part.__class__).isdisjoint(names)
 
 
 def is_frozen(part: Any) -> bool:
@@ -64,7 +64,7 @@ def _collect(value: Any, found: list[Any]) -> None:
             for item in items:
                 if type(item) not in _PLAIN:
                     _collect(item, found)
-    elif _is_model(type(value)):
+    elif _is_model(value.__class__):
         found.append(value)
 
 

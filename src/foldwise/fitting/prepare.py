@@ -112,6 +112,6 @@ def _seed(part: Any, seed: int | None) -> None:
     # LightGBM and XGBoost also take their seed by that name.
     if params.get("random_state", 0) is None and params.get("seed") is None:
         part.set_params(random_state=seed)
-    splitter = params.get("cv")
+    splitter: Any = params.get("cv")
     if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
         splitter.random_state = seed

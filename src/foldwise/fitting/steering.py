@@ -21,7 +21,7 @@ from foldwise.fitting.hooks import ROWS, hook, release
 from foldwise.fitting.labels import allow_labels
 from foldwise.fitting.needs import needs_care, splits_unseen
 from foldwise.fitting.notes import FEW, LOST, Notes
-from foldwise.fitting.parts import children, is_a, is_frozen, name_of, predicts
+from foldwise.fitting.parts import children, is_a, is_frozen, name_of, predicts, walk
 from foldwise.fitting.rows import carries_rows, follow, passed_on, routes_rows, unknown, weighed
 from foldwise.fitting.settings import spelt_out, using, weighing_scorer
 from foldwise.fitting.weights import heirs, takes_weights
@@ -33,6 +33,9 @@ def steer(model: Any, data: Data) -> tuple[str, ...]:
     notes = Notes(data)
     roles = replace(data, X=np.arange(len(data)), fit_params={})
     Visit(model, data.X, data.y, roles, notes).run("fit", dict(data.fit_params))
+    # A clone that was made but never fitted still has its hook, and through that the training rows.
+    for part in walk(model, fitted=True) if children(model) else ():
+        release(part)
     return tuple(sorted(notes.found))
 
 
@@ -90,26 +93,32 @@ class Visit:
             self.notes.folds(part, FEW)
 
     def _fit(self, method: str, params: dict[str, Any]) -> Any:
-        part, weight = self.part, self.data.weight
+        part = self.part
         allow_labels(part, self.y)
-        if weight is not None and takes_weights(part):
-            params = {**params, "sample_weight": weight}
+        if self.data.weight is not None and takes_weights(part):
+            params = params | {"sample_weight": self.data.weight}
         if self.stop is not None and stopping.last_model(part) is part:
             self.settings |= stopping.stopping_settings(part)
-            params = {**params, **stopping.stopping_params(part, self.stop, self.y)}
-        with using(part, {**spelt_out(part), **self.settings}), ExitStack() as stack:
+            params = params | stopping.stopping_params(part, self.stop, self.y)
+        with using(part, spelt_out(part) | self.settings), ExitStack() as stack:
             hooked = self._hook_children(stack)
+            # Weights and rows reach the parts through hooks, whatever routing the user has set up.
             routing = hooked and routes_rows(part)
             if routing != get_config()["enable_metadata_routing"]:
                 stack.enter_context(config_context(enable_metadata_routing=routing))
             if hooked and carries_rows(part):
-                params = {**params, ROWS: np.arange(len(self.data))}
+                params = params | self._carried(stack, routing)
             if hooked and getattr(part, "n_jobs", None) not in (None, 1):
                 stack.enter_context(parallel_config(backend="threading"))  # processes would lose the notes
-            if routing and weight is not None and (scorer := weighing_scorer(part)):
-                stack.enter_context(using(part, {"scoring": scorer}))
-                params = {**params, "sample_weight": weight}
             return getattr(part, method)(self.X, self.y, **params)
+
+    def _carried(self, stack: ExitStack, routing: bool) -> dict[str, Any]:
+        """The arguments of `fit` that the part is to slice along with its rows."""
+        params = {ROWS: np.arange(len(self.data))}
+        if routing and self.data.weight is not None and (scorer := weighing_scorer(self.part)):
+            stack.enter_context(using(self.part, {"scoring": scorer}))
+            return params | {"sample_weight": self.data.weight}
+        return params
 
     def _hook_children(self, stack: ExitStack) -> bool:
         part, study = self.part, self.notes.study

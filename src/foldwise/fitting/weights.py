@@ -5,7 +5,7 @@ from inspect import signature
 from typing import Any
 
 from foldwise.errors import InputError
-from foldwise.fitting.parts import children, is_a, is_search, name_of, predicts
+from foldwise.fitting.parts import children, is_a, is_frozen, is_search, name_of, predicts
 
 # These take weights, but hand them on to their estimator as they are.
 _RELAYS = ("CalibratedClassifierCV", "MultiOutputClassifier", "MultiOutputRegressor")
@@ -15,15 +15,15 @@ def heirs(part: Any, *, grids: bool = False) -> list[Any]:
     """The estimators inside a part that are fitted with its weights."""
     if is_a(part, "Pipeline"):
         return [part.steps[-1][1]]
-    if _arguments(type(part))[0] and not is_a(part, *_RELAYS):
+    if _arguments(part.__class__)[0] and not is_a(part, *_RELAYS):
         return []
     return [child for child in children(part, grids=grids) if predicts(child)]
 
 
 def takes_weights(part: Any) -> bool:
     """Whether the part's own `fit` is to be given `sample_weight`."""
-    named, open_ended = _arguments(type(part))
-    return named or (open_ended and (is_search(part) or not heirs(part)))
+    named, open_ended = _arguments(part.__class__)
+    return named or is_search(part) or is_frozen(part) or (open_ended and not heirs(part))
 
 
 def require_weighable(part: Any) -> None:
@@ -55,4 +55,7 @@ def _picks_rows(sampler: Any) -> bool:
 def _arguments(kind: Any) -> tuple[bool, bool]:
     """Whether a class's `fit` names `sample_weight`, and whether it takes any keyword."""
     arguments = signature(kind.fit).parameters
-    return "sample_weight" in arguments, any(each.kind is each.VAR_KEYWORD for each in arguments.values())
+    open_ended = any(each.kind is each.VAR_KEYWORD for each in arguments.values())
+    # scikit-learn's own take other keywords only to route them.
+    routing = kind.fit.__module__.startswith(("sklearn.", "imblearn."))
+    return "sample_weight" in arguments, open_ended and not routing
