@@ -13,7 +13,7 @@ from pandas.api import types
 from foldwise.data.roles import Timeline, refuse_missing
 from foldwise.data.spans import read_span
 from foldwise.errors import InputError
-from foldwise.text import listed, quote
+from foldwise.text import counted, listed, quote
 
 # The parts of a date from coarse to fine: the names that they go by, and their values' range.
 _PARTS = {
@@ -34,11 +34,7 @@ _MONTHS = {name.lower(): at % 13 for at, name in enumerate([*calendar.month_name
 def read_time(columns: Sequence[pd.Series], horizon: Any = None) -> Timeline:
     """One moment for each row. Several columns are the parts of one moment, from coarse to fine."""
     values = [_read(column) for column in columns]
-    timeline = _single(values[0]) if len(values) == 1 else _combined(values)
-    if len(columns) == 1 and isinstance(columns[0].dtype, pd.PeriodDtype):
-        timeline = replace(
-            timeline, unit=_PERIODS.get(columns[0].dt.freq.name.split("-")[0].removesuffix("E"))
-        )
+    timeline = _lone(columns[0], values[0]) if len(columns) == 1 else _combined(values)
     timeline = replace(timeline, names=tuple(str(each.name) for each in columns if each.name is not None))
     span = read_span(horizon, "horizon")
     return replace(timeline, horizon=span and timeline.measure(span, "horizon"))
@@ -70,23 +66,41 @@ def _read(column: pd.Series) -> pd.Series:
 def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Series:
     from foldwise.data.dates import parse_dates
 
+    where = "The time array" if column.name is None else f"The time column {quote(column.name)}"
     text = column.str.strip()
     refuse_missing((text == "").to_numpy(), column.name, "time")
     if text.str.fullmatch(r"\d\d?(:\d\d(:\d\d(\.\d+)?)?|\.\d\d\.\d\d)").all():
         clock = text.str.replace(r"^(\d+)[:.](\d+)[:.]?", r"\1:\2:0", regex=True)
         return pd.to_timedelta(clock)
     if (dates := parse_dates(text)) is not None:
-        return _read(dates.rename(column.name))
+        if len(strays := np.flatnonzero(dates.isna())):
+            raise InputError(
+                f"{where} has text that is no date in {counted(len(strays), 'row')}: {listed(strays.tolist())} "
+                f"(counted from 0), such as {quote(text.iloc[strays[0]])}. Correct it, or remove those rows."
+            )
+        return dates
     if otherwise is not None:
         return otherwise
     for numbers in (text.str.lower().map(_MONTHS), pd.to_numeric(text, errors="coerce")):
         if numbers.notna().all():
             return _read(numbers)
-    where = "The time array" if column.name is None else f"The time column {quote(column.name)}"
     raise InputError(
         f"{where} holds text that is not all dates or all numbers: {listed(map(quote, text.unique()), most=3)}. "
         "Write dates as 2024-01-31, or give numbers that grow with time."
     )
+
+
+def _lone(column: pd.Series, values: pd.Series) -> Timeline:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        unit = _PERIODS.get(column.dt.freq.rule_code.split("-")[0].removesuffix("E"))
+        return replace(_single(values), unit=unit)
+    # As numbers, 20240131 and 20240201 would be 70 days apart, and a horizon would not hold between them.
+    for scales in ([10_000, 100, 1], [100, 1]):
+        if values.dtype.kind in "if" and 1900 * scales[0] < values.min() <= values.max() < 2100 * scales[0]:
+            parts = [values // scales[0], *(values % (100 * scale) // scale for scale in scales[1:])]
+            if (values % 1 == 0).all() and (timeline := _calendar([part.rename(None) for part in parts])):
+                return timeline
+    return _single(values)
 
 
 def _single(values: pd.Series) -> Timeline:
@@ -121,11 +135,13 @@ def _date_and_clock(dates: pd.Series, clock: list[pd.Series]) -> Timeline | None
         return None
     if len(clock) == 1 and clock[0].dtype.kind == "m":
         moments, unit = days + clock[0], None
-    elif _are(clock, parts := _CLOCK[: len(clock)]):
+    elif _are(
+        [each if _named_part(each) else each.rename(None) for each in clock], parts := _CLOCK[: len(clock)]
+    ):
         moments = sum(
             (pd.to_timedelta(each, unit=part) for each, part in zip(clock, parts, strict=True)), days
         )
-        unit = parts[-1]
+        unit = _named_part(clock[-1])
     else:
         return None
     local = moments.dt.tz_localize(

@@ -19,7 +19,9 @@ from foldwise.splits.rows import Tally
 _POOL = 96  # items that are exchanged at a time
 _FEW_UNITS = 16  # up to here one descent often ends far from the best, and several are cheap
 _STARTS = 4
+_TINY = 8  # up to here, only the best will do for the first repeat
 _EVEN_ENOUGH = 0.001  # a share's error, as a part of itself
+_AS_GOOD = 0.03  # the error that a seed may add in order to differ from other seeds
 _STILL_GOOD = 0.1  # the error that a repeat may add in order to differ from the others
 
 
@@ -37,8 +39,15 @@ class Balancer:
         seen: set[bytes] = set()
         for _ in range(count):
             folds = self._best()
+            if _TINY < self.count <= _FEW_UNITS:
+                # Every seed finds the same best partition here, though others are all but as good.
+                choices = [folds, *self._swaps(folds, _AS_GOOD)]
+                folds = choices[self.rng.integers(len(choices))]
             if count > 1 and self.count <= _POOL:
-                folds = self._unseen(folds, seen)
+                if _canonical(folds) in seen:
+                    folds = next(
+                        (new for new in self._swaps(folds, _STILL_GOOD) if _canonical(new) not in seen), folds
+                    )
                 seen.add(_canonical(folds))
             yield folds
 
@@ -131,19 +140,15 @@ class Balancer:
     def _items(self) -> Array:
         return self.tally.summed(np.arange(self.count), self.count)
 
-    def _unseen(self, folds: Array, seen: set[bytes]) -> Array:
-        """`folds`, or if they were seen, the best new partition one swap away that is still good."""
-        if _canonical(folds) not in seen:
-            return folds
+    def _swaps(self, folds: Array, error: float) -> Iterator[Array]:
+        """The partitions one swap away that add no fault and at most this error, the best first."""
         faults, costs = self._exchange(folds).prices()
-        good = (faults <= 0) & (costs <= self.scales.cost_of(_STILL_GOOD))
-        ones, others = np.nonzero(np.triu(good[:, self.k :] & (folds[:, None] != folds)))
+        good = ((faults <= 0) & (costs <= self.scales.cost_of(error)))[:, self.k :]
+        ones, others = np.nonzero(np.triu(good & (folds[:, None] != folds)))
         for at in np.argsort(np.rint(costs[ones, others + self.k] / TIE), kind="stable"):
             swapped = folds.copy()
             swapped[[ones[at], others[at]]] = folds[[others[at], ones[at]]]
-            if _canonical(swapped) not in seen:
-                return swapped
-        return folds
+            yield swapped
 
 
 def _canonical(folds: Array) -> bytes:

@@ -1,5 +1,7 @@
 """Dealing single rows into folds. Counting alone gives the best balance here, so nothing is searched."""
 
+from math import isqrt
+
 import numpy as np
 from numpy.random import Generator
 
@@ -50,17 +52,32 @@ def rank_order(values: Array, rng: Generator | None) -> Array:
     stride = 1 if rng is None else int(span * rng.uniform(0.2, 0.8)) | 1
     sample = np.sort(values[:: len(values) // 64 + 1])
     keys = np.subtract(values, sample[len(sample) // 2], dtype=np.float64).view(np.int64)
-    tags = np.arange(0, len(values) * stride, stride)
+    tags = np.arange(len(values), dtype=np.int64)
+    tags *= stride
     tags &= span - 1
     keys &= -span
     keys |= tags
-    keys.view(np.float64).sort()
+    keys.sort()
+    negative = keys[: keys.searchsorted(0)]
+    negative[:] = negative[::-1]  # as integers, negative floats sort backwards
     keys *= pow(stride, -1, span)
     keys &= span - 1
     return keys
 
 
 def _shuffled(folds: Array, quotas: Array, rng: Generator) -> Array:
+    """Each fold as often as its quota says, with every order equally likely."""
+    size, k = int(quotas.sum()), len(folds)
+    # Independent draws are several times faster than a shuffle, and miss the quotas only by a little.
+    # So draw all but a few random places, six standard deviations' worth, and make up the quotas in those.
+    spare = 6 * isqrt(size * k)
+    if 0 < 10 * spare < size:
+        hand = rng.integers(k, size=size, dtype=folds.dtype)
+        places = rng.choice(size, spare, replace=False)
+        owed = quotas - np.bincount(hand, minlength=k) + np.bincount(hand[places], minlength=k)
+        if owed.min() >= 0:
+            hand[places] = np.repeat(folds, owed)
+            return hand
     hand = np.repeat(folds, quotas)
     rng.shuffle(hand)
     return hand

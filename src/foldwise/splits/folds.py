@@ -48,7 +48,9 @@ def require_units(rows: Rows, k: int) -> None:
     units = rows.unit_count
     if units >= k:
         return
-    if rows.group and rows.group.spatial:
+    if rows.group and rows.group.spatial and len(rows.group.names) > 2:
+        remedy = "Blocks that share a group count as one. Use fewer folds, or the groups or the blocks alone."
+    elif rows.group and rows.group.spatial:
         remedy = "Use a smaller size" + (f", or k={units}." if units > 1 else ".")
     elif units > 1:
         remedy = f"Use cv={units}, or cv=fw.leave_one_out()."
