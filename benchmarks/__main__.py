@@ -1,7 +1,7 @@
 """Race foldwise against scikit-learn, and against the specialist for each workload.
 
 Ratio       scikit-learn's time over that of foldwise.model_selection: the same call, interleaved, each
-            at the better of n_jobs=1 and n_jobs=2, best of up to five runs
+            at the better of n_jobs=1 and n_jobs=2, best of five runs or of those that start within 1.5 s
 In fits     foldwise's time over that of one fit on all rows
 Study       Study's time over foldwise.model_selection's, on the same folds (target: at most 1.5)
 Specialist  its time over foldwise's (target: at least 2); see benchmarks/requirements.txt

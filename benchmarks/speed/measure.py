@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from time import process_time
 
 import numpy as np
@@ -10,6 +9,7 @@ from sklearn import model_selection
 from sklearn.utils import resample
 from threadpoolctl import threadpool_limits
 
+import foldwise.model_selection
 from benchmarks.speed.specialists import SPECIALISTS, WITHOUT_N_JOBS
 from benchmarks.speed.tables import Tables
 from benchmarks.speed.workloads import Workload
@@ -49,10 +49,11 @@ def compare(workload, seed, scale, *, cpu):
     """Race scikit-learn, foldwise, Study and the specialists, each at its better `n_jobs`."""
     job = workload.make(Tables(seed, scale))
     rivals = {THEIRS: partial(job.call, model_selection), OURS: partial(_ours, job), STUDY: job.study}
+    rivals[FIT] = lambda n_jobs: job.one_fit()
     rivals |= {name: partial(SPECIALISTS[name], job) for name in workload.specialists}
     if not cpu:
         _warm_pool(job)
-    seconds, outcomes, absent = _race(job, rivals, cpu)
+    seconds, outcomes, absent = _race(rivals, cpu)
     ours, theirs = ([found for (name, _), found in outcomes.items() if name == n] for n in (OURS, THEIRS))
     if not ours or not theirs:
         return Measured(workload, _shape(job.X), seconds, absent, np.nan, 0, _bytes(job.X))
@@ -66,7 +67,7 @@ def growth(workload, seed, scale, *, cpu):
     times = []
     for each in (1, scale):
         job = workload.make(Tables(seed, each))
-        seconds, _, absent = _race(job, {OURS: partial(_ours, job)}, cpu)
+        seconds, _, absent = _race({OURS: partial(_ours, job), FIT: partial(_fit_and_predict, job)}, cpu)
         if absent:
             raise RuntimeError(absent)
         times.append(seconds)
@@ -74,7 +75,12 @@ def growth(workload, seed, scale, *, cpu):
 
 
 def _ours(job, n_jobs):
-    return job.call(import_module("foldwise.model_selection"), n_jobs)
+    return job.call(foldwise.model_selection, n_jobs)
+
+
+def _fit_and_predict(job, n_jobs):
+    """With a fold's share of predicting, since that is where a neighbours model does its work."""
+    return job.one_fit().predict(job.X[: len(job.y) // 10])
 
 
 def _warm_pool(job):
@@ -83,10 +89,10 @@ def _warm_pool(job):
     model_selection.cross_validate(job.model, X, y, cv=8, n_jobs=2)
 
 
-def _race(job, rivals, cpu):
-    entries = {(FIT, 1): job.one_fit}
+def _race(rivals, cpu):
+    entries = {}
     for name, run in rivals.items():
-        counts = (1,) if cpu or name in WITHOUT_N_JOBS else (1, 2)
+        counts = (1,) if cpu or name in {FIT, *WITHOUT_N_JOBS} else (1, 2)
         entries |= {(name, n_jobs): partial(run, n_jobs) for n_jobs in counts}
     used, absent = {key: [] for key in entries}, {}
 

@@ -73,7 +73,7 @@ def chart(measured, path):
     axes.bar_label(bars, [_figure(ratio) for ratio in ratios], padding=4)
     axes.axvline(1, color="#333333", linewidth=1)
     axes.set(xscale="log", xlabel="Times as fast as scikit-learn (log scale)")
-    axes.set_xlim(ratios.min(initial=1) / 1.5, ratios.max(initial=1) * 2)
+    axes.set_xlim(ratios.min(initial=1) / 2, ratios.max(initial=1) * 2)
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.tick_params(axis="y", length=0)
     axes.margins(y=0.01)

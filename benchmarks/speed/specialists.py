@@ -4,6 +4,7 @@ scikit-learn's own `...CV` classes cannot refit a scaler in each fold. They get 
 table, which is less work than the job asks for, and they end with one fit on all rows, which is more.
 """
 
+from contextlib import redirect_stdout
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -32,9 +33,10 @@ def ikpls(job, n_jobs):
     for fold, (_, rows) in enumerate(job.cv.split(job.X)):
         folds[rows] = fold
     # Algorithm 2 works on cross-products, and is its faster one for tall tables.
-    scores = PLS(algorithm=2, ddof=1, copy=False).cross_validate(
-        job.X, job.y, max(job.values), folds, _r2, n_jobs=n_jobs, verbose=0
-    )
+    with redirect_stdout(None):
+        scores = PLS(algorithm=2, ddof=1, copy=False).cross_validate(
+            job.X, job.y, max(job.values), folds, _r2, n_jobs=n_jobs, verbose=0
+        )
     return np.array([scores[fold] for fold in sorted(scores)])
 
 

@@ -40,7 +40,7 @@ _BINS_A_SAMPLE_ABOVE = 200_000
 
 
 class Sizes(Ladder):
-    varied = ("n_estimators",)
+    varied: ClassVar[tuple[str, ...]] = ("n_estimators",)
 
     @abstractmethod
     def stages(
