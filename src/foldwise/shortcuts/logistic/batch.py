@@ -14,8 +14,8 @@ from foldwise.shortcuts.logistic.design import Design, design
 from foldwise.shortcuts.logistic.lbfgs import minimise
 from foldwise.shortcuts.logistic.loss import LogLoss, scores
 
-# The solver magnifies rounding as it goes. Within this many steps, that stays inside its own tolerance.
-_MOST_STEPS = {"float64": 50, "float32": 20}
+# The solver magnifies rounding as it goes. Within this many steps, that stays far inside its own tolerance.
+_MOST_STEPS = 75
 _TIE = 1e-12  # between two scores
 
 
@@ -27,7 +27,7 @@ def answer(tile: Request) -> Predictions:
     params = [each.steps[-1].params for each in tile.candidates]
     tolerance, limit = (np.array([each[name] for each in params])[candidate] for name in ("tol", "max_iter"))
     # scikit-learn warns even where the last step that it may take converges.
-    most_steps = np.minimum(limit - 1, _MOST_STEPS[features.X.dtype.name])
+    most_steps = np.minimum(limit - 1, _MOST_STEPS)
     unknowns, solved = minimise(loss, int(np.prod(loss.shape)), tolerance, most_steps)
     if not solved.all():
         predictions.declined.add("logistic: some fits converge too slowly for their steps to be repeated")
@@ -46,7 +46,9 @@ def _problems(tile: Request, features: Design, declined: set[str]) -> tuple[LogL
     classes, params = tile.data.truth.classes, tile.candidates[0].steps[-1].params
     rows = features.rows[: features.counts.shape[1]]
     labels, targets = _labels(tile, rows)
-    weight = None if tile.data.weight is None else tile.data.weight[rows].astype(features.X.dtype)
+    weight = None if tile.data.weight is None else tile.data.weight[rows].astype(float)
+    if weight is not None and not (np.isfinite(weight) & (weight >= 0)).all():
+        raise Declined("some weights are negative or not finite")
     totals = np.array(
         [
             [
@@ -79,9 +81,9 @@ def _problems(tile: Request, features: Design, declined: set[str]) -> tuple[LogL
 def _labels(tile: Request, rows: Array) -> tuple[Array, Array]:
     """These rows' classes under each permutation of the target, and which one each candidate has."""
     truth = tile.data.truth
-    assert truth is not None
+    assert truth is not None and truth.classes is not None
     shuffles = {id(candidate.shuffle): candidate.shuffle for candidate in tile.candidates}
-    kind, numbers = np.min_scalar_type(truth.values.max()), {key: at for at, key in enumerate(shuffles)}
+    kind, numbers = np.min_scalar_type(len(truth.classes)), {key: at for at, key in enumerate(shuffles)}
     labels = [truth.values[order()[rows] if order else rows].astype(kind) for order in shuffles.values()]
     return np.array(labels), np.array([numbers[id(candidate.shuffle)] for candidate in tile.candidates])
 

@@ -33,18 +33,19 @@ class Design:
 
 def design(features: Any, size: int, folds: list[Fold], scaler: Mapping[str, Any] | None) -> Design:
     rows, counts = _counts(size, folds)
-    X = _checked(features if np.array_equal(rows, np.arange(size)) else take(features, rows))
+    X = numbers(features if np.array_equal(rows, np.arange(size)) else take(features, rows))
     centred, scaled = (scaler["with_mean"], scaler["with_std"]) if scaler else (False, False)
     if sparse.issparse(X) and centred:
         raise Declined("a sparse matrix cannot be centred")
     trained = X[: counts.shape[1]]
-    origin = np.zeros(X.shape[1], X.dtype) if sparse.issparse(X) else _sample(trained).mean(axis=0)
+    origin = np.zeros(X.shape[1]) if sparse.issparse(X) else _sample(trained).mean(axis=0)
     mean, variance = _moments(trained, origin, counts)
     if not np.isfinite(variance).all() or not np.isfinite(X[counts.shape[1] :].sum()):
         raise Declined("the features have missing or infinite values")
     stretch, exact = np.ones_like(mean), np.ones(len(folds), bool)
-    if scaled:
-        stretch, exact = _stretch(X, counts, mean, variance, origin, centred)
+    if centred or scaled:
+        inverse, exact = _stretch(X, counts, mean, variance, origin, centred)
+        stretch = inverse if scaled else stretch
     _require_scaled((mean + origin) * stretch * (not centred), variance * stretch**2)
     if centred:
         return Design(X - origin, rows, counts, mean, stretch, exact)
@@ -56,18 +57,18 @@ def _counts(size: int, folds: list[Fold]) -> tuple[Array, Array]:
     for fold in folds:
         trained[fold.train], scored[fold.rows] = True, True
     first = np.flatnonzero(trained)
-    counts = [np.bincount(fold.train, minlength=size) for fold in folds]
-    counts = [each[first].astype(np.min_scalar_type(each.max())) for each in counts]
+    wide = (np.bincount(fold.train, minlength=size)[first] for fold in folds)
+    counts = [each.astype(np.min_scalar_type(each.max())) for each in wide]
     return np.concatenate([first, np.flatnonzero(scored & ~trained)]), np.array(counts)
 
 
-def _checked(features: Any) -> Any:
+def numbers(features: Any) -> Any:
     """Numbers as the model reads them, with its own checks of the columns' names and kinds."""
     floats = [np.float64, np.float32, np.float16]
     X = validate_data(BaseEstimator(), features, accept_sparse="csr", dtype=floats, ensure_all_finite=False)
-    if X.dtype == np.float16:
-        raise Declined("the features are in half precision")
-    return X
+    if X.dtype != np.float64:
+        raise Declined(f"the features are {X.dtype}, in which rounding steers the solver")
+    return X if sparse.issparse(X) or X.flags.f_contiguous else np.ascontiguousarray(X)
 
 
 def _sample(X: Array) -> Array:
@@ -77,12 +78,11 @@ def _sample(X: Array) -> Array:
 def _blocks(X: Any, origin: Array) -> Iterator[tuple[slice, Any, Any]]:
     """Runs of rows, with their deviations from the origin and the squares of those."""
     if sparse.issparse(X):
-        values = X.astype(float)
-        yield slice(None), values, values.power(2)
+        yield slice(None), X, X.power(2)
         return
     height = max(_BLOCK // X.shape[1], 16)
     for start in range(0, len(X), height):
-        values = np.subtract(X[start : start + height], origin, dtype=float)
+        values = X[start : start + height] - origin
         yield slice(start, start + height), values, values * values
 
 

@@ -14,6 +14,7 @@ from foldwise.shortcuts.logistic.line_search import Point, acceptable, retries
 
 MEMORY = 10  # steps remembered
 _LEAST_GAIN = 64 * np.finfo(float).eps  # scikit-learn's `ftol`
+_FLATTEST = 1e-7  # about the gradient at which gains fall below that
 
 # From some problems' positions and a point for each, to their values and their gradients.
 Loss: TypeAlias = Callable[[Array, Array], tuple[Array, Array]]
@@ -36,7 +37,9 @@ def minimise(loss: Loss, width: int, tolerance: Array, most_steps: Array) -> tup
     """Each problem's solution, and whether it was found within `most_steps` and by sound line searches."""
     problems, solutions = np.arange(len(tolerance)), np.zeros((len(tolerance), width))
     now = _State(problems, solutions.copy(), *loss(problems, solutions))
-    solved = np.abs(now.gradient).max(axis=1) <= tolerance
+    steepest = np.abs(now.gradient).max(axis=1)
+    solved, flattest = steepest <= tolerance, steepest.copy()
+    fall = np.maximum(tolerance, _FLATTEST) / steepest
     going = ~solved & (most_steps > 0)
     moves: list[_Move] = []
     steps = 0
@@ -47,11 +50,15 @@ def minimise(loss: Loss, width: int, tolerance: Array, most_steps: Array) -> tup
         before, (now, sound) = now, _advance(loss, now, moves)
         step, change = now.x - before.x, now.gradient - before.gradient
         moves = [*moves[1 - MEMORY :], _Move(step, change, np.vecdot(step, change))]
-        flat = np.abs(now.gradient).max(axis=1) <= tolerance[now.problems]
+        flattest[now.problems] = np.minimum(flattest[now.problems], np.abs(now.gradient).max(axis=1))
+        flat = (flattest <= tolerance)[now.problems]
         stalled = before.value - now.value <= _LEAST_GAIN * np.maximum(before.value, 1)
         done, steps = sound & (flat | stalled), steps + 1
         solutions[now.problems[done]], solved[now.problems[done]] = now.x[done], True
-        going = sound & ~done & (steps < most_steps[now.problems])
+        # Progress slows as it goes, so a problem that is behind an even pace halfway will not arrive.
+        spent = steps / most_steps
+        hopeful = (spent < 0.5) | ((spent < 1) & (flattest <= steepest * fall**spent))
+        going = sound & ~done & hopeful[now.problems]
     return solutions, solved
 
 

@@ -10,7 +10,8 @@ from scipy import sparse
 from foldwise.data import Array
 from foldwise.shortcuts.logistic.design import Design
 
-_SCORES = 2**15  # in a block, so that the passes over them stay in the cache
+_SCORES, _VALUES = 2**15, 2**17  # in a block of rows, so that the passes over it stay in the cache
+_FEW = 6  # vectors, up to which BLAS takes longer to rearrange a matrix than to multiply each by it
 _SURE = 40  # beyond this score, log(1 + exp(score)) is the score itself
 
 
@@ -46,14 +47,14 @@ class LogLoss:
         common = class_weight[:, 0] if self._even else np.ones(len(problems))
         for rows, X in self._blocks:
             labels = self.labels[self.target[problems] if len(self.labels) > 1 else slice(None), rows]
-            weights = self.design.counts[self.fold[problems], rows].astype(X.dtype)
+            weights = self.design.counts[self.fold[problems], rows].astype(float)
             if self.weight is not None:
                 weights *= self.weight[rows]
             if not self._even:
                 weights *= np.take_along_axis(class_weight, labels, axis=1)
             errors = scores(X, slopes, intercepts)
             value += (_binomial if errors.shape[1] == 1 else _multinomial)(errors, labels, weights)
-            by_slope += (errors.reshape(-1, X.shape[0]) @ X).reshape(slopes.shape)
+            by_slope += _product(errors, X)
             by_intercept += errors.sum(axis=2, keepdims=True)
         shift, stretch = self._scaler(problems)
         penalty, coefficients = self.penalty[problems], unknowns.reshape(-1, *self.shape)[..., :-1]
@@ -66,12 +67,11 @@ class LogLoss:
         return value, gradient.reshape(unknowns.shape)
 
     def unscaled(self, problems: Array, unknowns: Array) -> tuple[Array, Array]:
-        """The same models as slopes and intercepts on the design's own columns, in its precision."""
+        """The same models as slopes and intercepts on the design's own columns."""
         shift, stretch = self._scaler(problems)
-        unknowns, kind = unknowns.reshape(-1, *self.shape), self.design.X.dtype
+        unknowns = unknowns.reshape(-1, *self.shape)
         slopes = unknowns[..., :-1] * stretch
-        intercepts = unknowns[..., -1:] - np.vecdot(slopes, shift)[..., None]
-        return slopes.astype(kind, copy=False), intercepts.astype(kind, copy=False)
+        return slopes, unknowns[..., -1:] - np.vecdot(slopes, shift)[..., None]
 
     def _scaler(self, problems: Array) -> tuple[Array, Array]:
         folds = self.fold[problems] if len(self.design.counts) > 1 else slice(None)
@@ -87,22 +87,29 @@ class LogLoss:
         height = max(_SCORES // (len(self.fold) * self.shape[0]), 256)
         if sparse.issparse(X):  # each block costs a pass over the unknowns, so it must hold many more values
             height = max(height, 32 * X.shape[1] * X.shape[0] // max(X.nnz, 1))
+        else:
+            height = min(height, max(_VALUES // X.shape[1], 64))
         runs = [slice(start, min(start + height, size)) for start in range(0, size, height)]
         return [(rows, X[rows]) for rows in runs]
 
 
 def scores(X: Any, slopes: Array, intercepts: Array) -> Array:
     """Models x scores x rows."""
-    flat = slopes.reshape(-1, X.shape[1])
-    products = np.ascontiguousarray((X @ flat.T).T) if sparse.issparse(X) else flat @ X.T
-    found: Array = products.reshape(*slopes.shape[:2], -1)
+    found = _product(slopes, X.T)
     found += intercepts
     return found
 
 
+def _product(vectors: Array, matrix: Any) -> Array:
+    flat = vectors.reshape(-1, matrix.shape[0])
+    one_by_one = len(flat) <= _FEW and not sparse.issparse(matrix)
+    product = (flat[:, None] if one_by_one else flat) @ matrix
+    return np.ascontiguousarray(product).reshape(*vectors.shape[:2], -1)
+
+
 def _binomial(found: Array, labels: Array, weights: Array) -> Array:
     """Each model's loss. The scores are replaced by the loss's derivatives in them."""
-    against, signs = found[:, 0], 1 - 2 * labels.astype(found.dtype)
+    against, signs = found[:, 0], 1 - 2 * labels.astype(float)
     against *= signs
     odds = np.exp(np.minimum(against, _SURE))
     losses = np.log1p(odds)

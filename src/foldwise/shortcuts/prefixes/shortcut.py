@@ -1,7 +1,8 @@
 """Claiming pipelines whose candidates start alike."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
@@ -15,9 +16,10 @@ from foldwise.predictions import Predictions, Tile
 from foldwise.request import Request
 from foldwise.shortcuts.base import Declined, Shortcut, tiles_by_bytes
 from foldwise.shortcuts.logistic.pipelines import require_plain
+from foldwise.shortcuts.logistic.shortcut import is_logistic
 from foldwise.shortcuts.prefixes import texts
 from foldwise.shortcuts.prefixes.sharing import alike, configured
-from foldwise.shortcuts.prefixes.walk import Walk
+from foldwise.shortcuts.prefixes.walk import Walk, last_steps
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ class Prefixes(Shortcut):
         texts.forget(request.data)
 
     def tiles(self, request: Request) -> list[Tile]:
-        """A fold each. Folds of a last wave that would leave cores idle share their candidates out."""
-        folds, cores = request.twins, threads.granted() or 1
+        """A fold each. Real fits in a last wave that would leave cores idle are shared out among them."""
+        folds, cores = request.twins, 1 if self._handed_on(request) else threads.granted() or 1
         candidates, last = request.whole.candidates, len(folds) % cores
         least = ceil(len(candidates) / len(tiles_by_bytes(request)[0].candidates))
         counts = [least] * (len(folds) - last) + [max(least, cores // max(last, 1))] * last
@@ -63,9 +65,17 @@ class Prefixes(Shortcut):
 
     def predict(self, state: None, tile: Request) -> Predictions:
         predictions = tile.blank()
+        # These have been through the shortcut that would take their last step, scaler and all.
+        rest = () if all(map(is_logistic, tile.candidates)) else self.rest
         for fold in tile.folds():
-            Walk(tile, fold, self.rest, predictions).descend(list(range(len(tile.candidates))))
+            Walk(tile, fold, rest, predictions).descend(list(range(len(tile.candidates))))
         return predictions
+
+    def _handed_on(self, request: Request) -> bool:
+        bare = replace(request, candidates=last_steps(request.candidates))
+        with suppress(Declined):
+            return any(shortcut.family(bare.candidates[0], bare) is not None for shortcut in self.rest)
+        return False
 
 
 def _pairwise(model: Any) -> bool:

@@ -26,6 +26,7 @@ KNOWN = frozenset(_TOKENS + _ANALYSIS + _COUNTING + _WEIGHTING)
 # Not a shortcut's state, which would keep the folds out of worker processes: each process counts for itself.
 _counted: WeakKeyDictionary[Data, dict[Hashable, Any]] = WeakKeyDictionary()
 _lock = Lock()
+_KEPT = 4  # tokenisations, where a search tries several
 
 
 def countable(step: Step, request: Request) -> bool:
@@ -77,14 +78,16 @@ def _counts(step: Step, data: Data) -> Any:
     with _lock:
         held = _counted.setdefault(data, {})
         if key not in held:
-            held.clear()  # folds come one tokenisation after another
+            if len(held) == _KEPT:
+                del held[next(iter(held))]
             before = draws(step)
             try:
                 counts = _count(data.X, step.build().build_analyzer())
             except Exception:  # a fold without the faulty text may still be fitted
                 counts = None
-            held[key] = counts if draws(step) == before else None
-        return held[key]
+            # The key holds the step's address, which stays its own only while the step is kept.
+            held[key] = step, counts if draws(step) == before else None
+        return held[key][1]
 
 
 def _count(texts: Any, analyse: Any) -> Any:

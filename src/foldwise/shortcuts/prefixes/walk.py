@@ -67,7 +67,8 @@ class Walk:
 
     def _finish(self, members: list[int], rows: Rows) -> None:
         """Solve for the last steps, as bare models on one split of the transformed rows."""
-        X, order = rows.stacked(), np.concatenate([self.fold.train, self.fold.rows])
+        X = rows.stacked() if self.rest else None
+        order = np.concatenate([self.fold.train, self.fold.rows])
         shortcuts = (*(() if X is None else self.rest), _RefitOn(rows))
         train, scored = np.split(np.arange(len(order)), [len(self.fold.train)])
         plan = Plan((Listed(((train, scored),)),), len(order))
@@ -78,7 +79,7 @@ class Walk:
             candidates = [self.tile.candidates[member] for member in group]
             data = self.tile.data_for(candidates[0]).take_roles(order, X)
             self._keep(
-                group, solve(Request(data, _last_steps(candidates), plan, self.tile.outputs), shortcuts)
+                group, solve(Request(data, last_steps(candidates), plan, self.tile.outputs), shortcuts)
             )
         self.predictions.notes.update(rows.notes)
 
@@ -100,7 +101,7 @@ class _RefitOn(Refit):
         return super().predict(state, replace(tile, data=replace(tile.data, X=self.rows)))
 
 
-def _last_steps(candidates: list[Candidate]) -> tuple[Candidate, ...]:
+def last_steps(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
     steps = [candidate.steps[-1] for candidate in candidates]
     bare = {id(step.template): Candidate(step.template) for step in steps}
     return tuple(bare[id(step.template)].vary(step.changes) for step in steps)
