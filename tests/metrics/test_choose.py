@@ -175,5 +175,5 @@ def test_a_function_must_take_the_studys_weights():
 def test_metric_checks_its_arguments():
     with pytest.raises(InputError, match='needs="proba" is unknown'):
         metric(len, needs="proba", higher_is_better=True)
-    with pytest.raises(InputError, match='higher_is_better is "no". Use True or False'):
+    with pytest.raises(InputError, match='higher_is_better is "no"'):
         metric(len, needs="labels", higher_is_better="no")

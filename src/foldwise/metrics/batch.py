@@ -82,9 +82,9 @@ class Batch:
         return replace(self, segments=segments, targets=self.y, failed=None)
 
     def take(self, entries: Array) -> "Batch":
-        """These entries, as one segment."""
+        """These entries, in rising order, each in the segment where it was."""
         outputs = {output: values[:, entries] for output, values in self.outputs.items()}
-        segments = Segments.of([self.segments.rows[entries]])
+        segments = Segments(self.segments.rows[entries], entries.searchsorted(self.segments.bounds))
         return Batch(self.truth, segments, outputs, self.weight, self.y[:, entries])
 
 

@@ -71,7 +71,8 @@ def tried(metric: Function, data: Data, plan: Plan, available: tuple[Output, ...
     trial = Trial.of(data, plan)
     if trial.truth.task == "regression" and metric.needs == "probabilities":
         raise InputError(
-            f'The metric {quote(metric.name)} needs probabilities, but the target is numbers. Use needs="values", or task="classification".'
+            f"The metric {quote(metric.name)} needs probabilities, but the target is numbers. "
+            'Use needs="values", or task="classification".'
         )
     with warnings.catch_warnings(action="ignore"):
         if isinstance(metric, Scorer):

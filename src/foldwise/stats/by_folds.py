@@ -24,7 +24,13 @@ def over_periods(sample: Sample | Paired) -> Error:
     if periods < 2:
         return UNKNOWN
     means = np.array([part.mean() for part in np.array_split(scores, periods)])
-    return _spread(means, 2 / (periods + 1))
+    return _spread(means, 2 / (periods + 1))._replace(trend=_trend(means))
+
+
+def _trend(means: Array) -> float:
+    """From the mean to where a straight line puts the next period."""
+    steps = np.arange(len(means)) - (len(means) - 1) / 2
+    return float(steps @ (means - means.mean()) / (steps @ steps) * (steps[-1] + 1))
 
 
 def fold_scores(sample: Sample | Paired) -> Array:

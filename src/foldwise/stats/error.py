@@ -10,6 +10,7 @@ class Error(NamedTuple):
     variance: float
     freedom: float  # the degrees of freedom of that variance
     unseen: float = 0.0  # further variance on the high side, for losses larger than any in the sample
+    trend: float = 0.0  # how far, and which way, the scores of later rows are headed
 
     @property
     def quantile(self) -> float:
@@ -19,8 +20,10 @@ class Error(NamedTuple):
     def margin(self) -> float:
         return self.quantile * sqrt(self.variance)
 
-    def with_unseen(self) -> "Error":
-        return Error(self.variance + self.unseen, self.freedom)
+    def towards(self, side: int, unseen: bool = False) -> "Error":
+        """The error that sets the low end (-1) or the high end (1) of a score's interval."""
+        variance = self.variance + (self.unseen if unseen and side > 0 else 0)
+        return Error((sqrt(variance) + max(side * self.trend, 0) / self.quantile) ** 2, self.freedom)
 
 
 UNKNOWN = Error(nan, nan)

@@ -52,6 +52,8 @@ class Method:
         sample, plan = self.sample, self.sample.plan
         if self.cited:
             return corrected_t(sample, sample.folds)
+        if np.isinf(sample.folds).any():
+            return UNKNOWN
         if len(plan) == 1 or (self.partitioned and leaves_one_out(plan)):
             return self._by_rows()
         by_folds = over_periods(sample) if walks_forward(plan) else corrected_t(sample, fold_scores(sample))

@@ -12,6 +12,7 @@ from foldwise.stats.units import Units
 _FEW_GROUPS = 50  # below this, how much a unit moves with the training set is itself too uncertain
 _MOST_FOLDS = 10  # past this, a row's own pull on its fit dwarfs that of swapping one fold for another
 _HEAVY_TAILS = 25  # degrees of freedom at which a few large losses carry the score
+_ENOUGH = 2000  # rows to tell what share of the variance moves with the training set
 _BLOCKS = 20
 
 
@@ -32,7 +33,7 @@ def rowwise(sample: Sample | Paired, units: Units) -> Error:
         variance = 2 * each
     else:
         variance = settled + min(_training_term(sample, units, each, settled), each)
-    unseen = min(each * (_HEAVY_TAILS / freedom) ** 2, each)
+    unseen = min(each * (_HEAVY_TAILS / freedom) ** 2, 2 * each - variance)
     return Error(variance * units.count / (units.count - 1), freedom, unseen)
 
 
@@ -42,25 +43,36 @@ def _training_term(sample: Sample | Paired, units: Units, each: float, settled: 
     if units.repeats > 1 and each - settled > 1e-12 * each:
         moved = (each - settled) * units.repeats / (units.repeats - 1)
     else:
-        moved, folds = _moved_by_training(sample, units), min(folds, _MOST_FOLDS)
+        moved, folds = each * _share_moved(sample, units), min(folds, _MOST_FOLDS)
     return moved * (sqrt(folds) if sample.metric.stepped else folds)
 
 
-def _moved_by_training(sample: Sample | Paired, units: Units) -> float:
-    """With no second repeat, a row's second opinion comes from a fit that was trained on it."""
-    training = sample.training
-    if training is None or training.contributions is None or sample.contributions is None:
-        return np.inf
+def _share_moved(sample: Sample | Paired, units: Units) -> float:
+    """How much of the variance moves with the training set. With no second repeat to tell, a row's second
+    opinion comes from a fit that was trained on it, which can only overstate this.
+    """
+    if sample.training and units.labels is None and (step := int(units.trials(sample.metric) // _ENOUGH)) > 1:
+        kept = np.zeros(sample.plan.rows, bool)
+        kept[::step] = True
+        sample = sample.within(kept)
+        units = Units(sample.batch, repeats=units.repeats)
+    first, training = sample.contributions, sample.training
+    if first is None or training is None or training.contributions is None or not training.batch.sizes.any():
+        return 1.0
     rows, others = sample.batch.segments.rows, training.batch.segments.rows
-    second = np.full(sample.plan.rows, np.nan)
-    second[others] = training.contributions * (len(others) / len(rows))
-    gaps = second[rows]
-    gaps -= sample.contributions
-    missing = np.isnan(gaps)
-    if missing.mean() > 0.5:
-        return np.inf
-    gaps[missing] = 0
-    return float(_squares(units.totals(gaps).ravel()) / 2 / units.repeats / (1 - missing.mean()))
+    matched, at = _matches(rows, others)
+    if matched.mean() < 0.5:
+        return 1.0
+    second = training.contributions[at] * (len(others) / len(rows))
+    moved, total = (_squares(units.totals(v * matched).ravel()) for v in (first - second, first))
+    return moved / 2 / total if total > 0 else 1.0
+
+
+def _matches(rows: Array, others: Array) -> tuple[Array, Array]:
+    """Which of the rows are among the others, and where."""
+    order = others.argsort(kind="stable")
+    at = order[others[order].searchsorted(rows).clip(max=len(others) - 1)]
+    return others[at] == rows, at
 
 
 def _freedom(sample: Sample | Paired, units: Units, means: Array) -> float:

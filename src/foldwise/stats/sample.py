@@ -40,8 +40,14 @@ class Sample:
 
     def without(self, blocks: Array) -> Array:
         """The score of all entries together, with each block of them left out in turn."""
-        parts = (self.batch.take(np.flatnonzero(blocks != block)) for block in range(blocks.max() + 1))
+        whole = self.batch.joined(np.array([0, len(self.plan)]))
+        parts = (whole.take(np.flatnonzero(blocks != block)) for block in range(blocks.max() + 1))
         return np.array([self.metric.folds(self.metric.tally(part))[0, 0] for part in parts])
+
+    def within(self, kept: Array) -> "Sample":
+        """The same for the rows of the table that are marked as kept."""
+        batch = self.batch.take(np.flatnonzero(kept.take(self.batch.segments.rows)))
+        return Sample(self.metric, batch, self.plan, self.training and self.training.within(kept))
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,3 +88,6 @@ class Paired:
 
     def without(self, blocks: Array) -> Array:
         return np.asarray(self.a.without(blocks) - self.b.without(blocks))
+
+    def within(self, kept: Array) -> "Paired":
+        return Paired(self.a.within(kept), self.b.within(kept))

@@ -7,11 +7,13 @@ import numpy as np
 
 from foldwise.data import Array
 from foldwise.metrics import Batch, Metric
+from foldwise.metrics.base import ANY, LOSS
 from foldwise.plan import Plan
 from foldwise.stats.error import Error
 from foldwise.stats.method import Interval, Method
 from foldwise.stats.sample import Sample
 
+_ROUNDING = 1e-20  # a variance that is none
 _LARGEST_POWER = 700  # of e that a float holds
 
 
@@ -67,33 +69,42 @@ def estimate(
 
 
 def _endpoints(value: float, method: Method) -> tuple[float, float]:
-    """An interval that keeps within the metric's limits and, by default, leans away from the nearer one."""
-    metric, error = method.sample.metric, method.error()
-    least, most = metric.limits
+    error = method.error()
     if isnan(error.margin):
         return nan, nan
-    if method.cited or metric.limits == (-inf, inf):
-        return max(value - error.margin, least), min(value + error.margin, most)
-    if most == inf:
-        return value / _factor(value, error), value * _factor(value, error.with_unseen())
+    least, most = method.sample.metric.limits
+    return max(_end(value, method, error, -1), least), min(_end(value, method, error, 1), most)
+
+
+def _end(value: float, method: Method, error: Error, side: int) -> float:
+    """By default, an interval leans away from the nearer of the metric's limits."""
+    limits = least, most = method.sample.metric.limits
+    error = error.towards(side, unseen=limits == LOSS)
+    if method.cited or limits == ANY:
+        return value + side * error.margin
+    if limits == LOSS:
+        return _in_proportion(value, side * error.margin)
     if least == -inf:
-        loss = most - value
-        return most - loss * _factor(loss, error), most - loss / _factor(loss, error)
+        return most - _in_proportion(most - value, -side * error.margin)
     span = most - least
     share = min(max((value - least) / span, 0.0), 1.0)
-    trials = method.units.trials(metric)
-    if 0 < share < 1 and error.variance > 0:
-        marks = method.units.rows * method.sample.batch.truth.values[0].size
-        trials = min(share * (1 - share) * span**2 / error.variance, marks if metric.stepped else inf)
-    low, high = _wilson(share, error.quantile**2 / trials)
-    return least + span * low, least + span * high
+    pull = error.quantile**2 / _trials(share, error.variance / span**2, method)
+    return least + span * _wilson(share, pull, side)
 
 
-def _factor(loss: float, error: Error) -> float:
-    """The margin on a log scale."""
-    return exp(min(error.margin / loss, _LARGEST_POWER)) if loss > 0 else 1.0
+def _in_proportion(loss: float, change: float) -> float:
+    """Move a loss on a log scale."""
+    return loss * exp(min(change / loss, _LARGEST_POWER)) if loss > 0 else loss
 
 
-def _wilson(share: float, pull: float) -> tuple[float, float]:
-    centre, half = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((centre - half) / (1 + pull), 0.0), min((centre + half) / (1 + pull), 1.0)
+def _trials(share: float, variance: float, method: Method) -> float:
+    """How many independent trials would give a share this variance."""
+    metric, units = method.sample.metric, method.units
+    if not (0 < share < 1 and variance > _ROUNDING):
+        return units.trials(metric)
+    marks = units.rows * units.batch.truth.values[0].size
+    return float(min(share * (1 - share) / variance, marks if metric.stepped else inf))
+
+
+def _wilson(share: float, pull: float, side: int) -> float:
+    return (share + pull / 2 + side * sqrt(pull * share * (1 - share) + pull**2 / 4)) / (1 + pull)
