@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from joblib import effective_n_jobs
 from sklearn import model_selection
 from sklearn.base import is_classifier
@@ -80,8 +79,6 @@ def folds(given: Mapping[str, Any]) -> Any:
     params, groups = given["params"], given["groups"]
     if routing_enabled():
         groups = params.get("groups") if isinstance(params, dict) else None
-    if groups is None or not np.ndim(groups) or (given["cv"] is not None and not np.isscalar(given["cv"])):
-        return given["cv"]
     return honour_groups(given["cv"], given["estimator"], given["y"], groups)
 
 

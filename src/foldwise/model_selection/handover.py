@@ -13,8 +13,6 @@ from scipy import sparse
 from sklearn.callback import FitCallback
 from sklearn.utils import get_tags
 
-from foldwise.candidate import parts
-
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
 
@@ -30,21 +28,22 @@ def require(condition: Any) -> None:
 def require_servable(given: Mapping[str, Any]) -> None:
     require(all(_VALID[name](value) for name, value in given.items() if name in _VALID))
     require(not sklearn.get_config()["array_api_dispatch"])
-    searched = given.get("param_grid"), given.get("param_distributions")
-    require(not has_callbacks([given["estimator"], searched]))
+    require(not _has_callbacks(given.get("search", given["estimator"])))
     if get_tags(given["estimator"]).input_tags.pairwise:
         X = given["X"]
         require((isinstance(X, np.ndarray) or sparse.issparse(X)) and X.shape == X.shape[:1] * 2)
 
 
-def has_callbacks(models: Any) -> bool:
+def _has_callbacks(value: Any) -> bool:
     """Callbacks report on each fit as scikit-learn makes it, so no fit may be shared or left out."""
-    return any(holds_callbacks(part) for part in parts(models) if hasattr(part, "set_callbacks"))
-
-
-def holds_callbacks(estimator: Any) -> bool:
-    lists = (value for value in vars(estimator).values() if isinstance(value, list) and value)
-    return any(hasattr(first, "setup") and isinstance(first, FitCallback) for first, *_ in lists)
+    if isinstance(value, list | tuple | dict):
+        return any(map(_has_callbacks, value.values() if isinstance(value, dict) else value))
+    if hasattr(value, "on_fit_task_end"):
+        return isinstance(value, FitCallback)
+    if not hasattr(value, "fit") or isinstance(value, type):
+        return False
+    state = getattr(value, "__dict__", {}).items()
+    return any(_has_callbacks(held) for name, held in state if name != "cv" and not name.endswith("_"))
 
 
 def _rows(value: Any) -> bool:

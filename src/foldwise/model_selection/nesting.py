@@ -68,7 +68,7 @@ def _inner_call(call: Call, search: Any) -> Call:
     given = arguments(search, call.X, call.y, dict(call.routed.fit))
     # scikit-learn's own search does not honour groups, and is not made to.
     require(type(search) in OURS or folds(given) is given["cv"])
-    inner = read_search(search, given)
+    inner = read_search(given)
     return replace(inner, routed=weigh_scorers(search, inner.scorers, inner.routed))
 
 

@@ -12,8 +12,9 @@ from foldwise.data import Array, count_rows
 from foldwise.model_selection.call import Call, enter
 from foldwise.model_selection.evaluate import observed
 from foldwise.model_selection.handover import require
-from foldwise.model_selection.target import estimator_type, read_data, read_truth
+from foldwise.model_selection.target import estimator_type, read_truth
 from foldwise.model_selection.watch import features_of
+from foldwise.model_selection.weights import read_data
 from foldwise.plan import Partition, Plan
 from foldwise.predictions import Predictions
 from foldwise.request import Fit, Request

@@ -18,7 +18,8 @@ from foldwise.metrics import sklearn_twin
 from foldwise.model_selection.call import Call
 from foldwise.model_selection.reader import ExactBatch, Reader
 from foldwise.model_selection.scorers import is_plain
-from foldwise.model_selection.target import CONVENTIONAL, estimator_type, read_data, read_truth, read_weight
+from foldwise.model_selection.target import estimator_type, read_truth
+from foldwise.model_selection.weights import CONVENTIONAL, read_data, read_weight
 from foldwise.plan import Plan
 from foldwise.predictions import Failure, Output, Predictions
 from foldwise.request import Request

@@ -14,7 +14,7 @@ from foldwise.candidate import Candidate
 from foldwise.model_selection.call import Call, folds, replayable
 from foldwise.model_selection.cv_results import cv_results
 from foldwise.model_selection.evaluate import Evaluation
-from foldwise.model_selection.handover import Unserved, holds_callbacks, require
+from foldwise.model_selection.handover import Unserved, require
 from foldwise.model_selection.routing import routing_enabled, weigh_scorers
 from foldwise.model_selection.scorers import SOLE
 
@@ -45,13 +45,13 @@ def arguments(search: Any, X: Any, y: Any, params: dict[str, Any]) -> dict[str, 
     """A search and the arguments of its `fit`, as those of one call."""
     params = dict(params)
     groups = None if routing_enabled() else params.pop("groups", None)
-    return {**vars(search), "cv": replayable(search.cv), "X": X, "y": y, "groups": groups, "params": params}
+    fitting = {"search": search, "X": X, "y": y, "groups": groups, "params": params}
+    return {**vars(search), "cv": replayable(search.cv), **fitting}
 
 
-def read_search(search: Any, given: dict[str, Any]) -> Call:
-    require(not holds_callbacks(search))
+def read_search(given: dict[str, Any]) -> Call:
     call = Call.read(given, chatty=False)
-    require(not call.scorers.several or _can_refit(search.refit, call.scorers.each))
+    require(not call.scorers.several or _can_refit(given["refit"], call.scorers.each))
     return call
 
 
@@ -68,7 +68,7 @@ def _fit(search: Any, base: type[Any], X: Any, y: Any, params: dict[str, Any]) -
     given = arguments(search, X, y, params)
     with suppress(Unserved):
         require(not _changes_the_procedure(type(search), base))
-        call = read_search(search, given)
+        call = read_search(given)
         return _serve(search, replace(call, routed=weigh_scorers(search, call.scorers, call.routed)))
     cv, search.cv = search.cv, folds(given)
     try:

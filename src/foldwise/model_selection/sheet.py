@@ -10,7 +10,7 @@ from sklearn.exceptions import FitFailedWarning
 
 from foldwise.data import Array
 from foldwise.model_selection.call import Call
-from foldwise.model_selection.scorers import SOLE
+from foldwise.model_selection.watch import Seen
 from foldwise.predictions import Cell, Predictions, Tile
 
 
@@ -22,10 +22,9 @@ class Sheet:
         self.seconds = np.zeros((*shape, 2))  # fitting, scoring
         self.traces: dict[Cell, str] = {}  # of the fits that failed
         self.unscored = np.zeros(shape, bool)  # fitted, but without predictions that can be scored
-        self.models: dict[Cell, Any] = {}
         self._names = list(call.scorers.each)
         self._read = np.full((len(self._names), *self.shape), self._fallback, float)
-        self._seen: dict[Cell, list[dict[str, Any]]] = {}
+        self._seen: dict[Cell, Seen] = {}
 
     @property
     def _fallback(self) -> Any:
@@ -41,7 +40,7 @@ class Sheet:
                 self._read[self._names.index(name)][at] = part.scores[candidates, splits, position]
         for (candidate, split), seen in part.seen.items():
             cell = int(tile.candidates[candidate]), int(tile.splits[split])
-            self._seen[cell], self.models[cell] = seen.scores, seen.model
+            self._seen[cell] = seen
             self.several |= seen.named
             if not read:
                 self.seconds[cell][1] = seen.seconds
@@ -53,31 +52,31 @@ class Sheet:
                 self.unscored[cell] = True
 
     def cell(self, cell: Cell) -> dict[str, Sequence[Any]]:
-        """One fit's scores so far."""
-        seen = self._seen.get(cell, [{}])
+        """One fit's scores: for each metric, on the validation rows and then on the training rows."""
         read = {name: self._read[position][cell] for position, name in enumerate(self._names)}
-        found = {name: [side.get(name, self._fallback) for side in seen] for name in seen[0]}
-        return found if found and SOLE not in found and self._names == [SOLE] else {**read, **found}
+        if (seen := self._seen.get(cell)) is None:
+            return read
+        found = {name: [side.get(name, self._fallback) for side in seen.scores] for name in seen.scores[0]}
+        return found if seen.named else {**read, **found}
 
     def scores(self) -> dict[str, Array]:
         """For each metric, candidates x splits x (validation, training)."""
-        scores = dict(zip(self._names, self._read, strict=True))
-        names = dict.fromkeys(name for _, sides in sorted(self._seen.items()) for name in sides[0])
-        if self._names == [SOLE] and names.keys() - {SOLE}:  # a sole scorer that names its own metrics
-            scores = {}
-            names = {name: None for name in names if name != SOLE or self._beside_others(name)}
-        for name in names:
+        seen = [each for _, each in sorted(self._seen.items())]
+        named = [each for each in seen if each.named]
+        scores = {} if named else dict(zip(self._names, self._read, strict=True))
+        for name in dict.fromkeys(name for each in named or seen for name in each.scores[0]):
             scores[name] = self._gather(name, scores.get(name))
         return scores
 
-    def _beside_others(self, name: str) -> bool:
-        return any(name in sides[0] and len(sides[0]) > 1 for sides in self._seen.values())
+    def model(self, cell: Cell) -> Any:
+        """The fitted model, where models are kept and its fit did not fail."""
+        return self._seen[cell].model if cell in self._seen else None
 
     def _gather(self, name: str, read: Array | None) -> Array:
         """As objects first, so that a scorer which returns integers gives integers."""
         table = np.full(self.shape, self._fallback, object) if read is None else read.astype(object)
-        for cell, sides in self._seen.items():
-            for side, scores in enumerate(sides):
+        for cell, seen in self._seen.items():
+            for side, scores in enumerate(seen.scores):
                 if name in scores:
                     table[cell][side] = scores[name]
         return np.array(table.tolist())

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn import model_selection as theirs
 from sklearn.base import is_classifier
-from sklearn.utils import check_random_state
 
 from foldwise.data import Array, count_rows
 from foldwise.errors import InputError
+from foldwise.model_selection.partitions import fold_numbers, known_partitions
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.text import counted
 
@@ -41,7 +41,7 @@ _STRATIFIED = (
 
 def honour_groups(cv: Any, estimator: Any, y: Any, groups: Any) -> Any:
     """A number of folds, given with groups, means folds that keep each group whole."""
-    if groups is None or not (cv is None or isinstance(cv, Integral)):
+    if not (cv is None or isinstance(cv, Integral)) or not np.ndim(groups):
         return cv
     plain = theirs.check_cv(cv, y, classifier=is_classifier(estimator))
     if (count := len(np.unique(groups))) < plain.n_splits:
@@ -69,26 +69,9 @@ def make_plan(splitter: Any, X: Any, y: Any, params: Mapping[str, Any]) -> Plan:
     rows = count_rows(X)
     if isinstance(splitter, Plan) and splitter.rows == rows:
         return splitter
-    # With groups these two warn, and with too few rows they refuse: both are left to `split`.
-    if params.get("groups") is None:
-        if type(splitter) is theirs.LeaveOneOut and rows > 1:
-            return Plan((Partition(np.arange(rows), rows),), rows)
-        if type(splitter) is theirs.KFold and rows >= splitter.n_splits:
-            return Plan((_kfold(splitter, rows),), rows)
-    return Plan(tuple(_rounds(splitter.split(X, y, **params), rows)), rows)
-
-
-def _kfold(splitter: Any, rows: int) -> Partition:
-    count = int(splitter.n_splits)
-    labels = np.repeat(_labels(count, rows), rows // count + (np.arange(count) < rows % count))
-    if splitter.shuffle:
-        labels[check_random_state(splitter.random_state).permutation(rows)] = labels.copy()
-    return Partition(labels, count)
-
-
-def _labels(count: int, rows: int) -> Array:
-    """The fold numbers, in the narrowest type, which sorts and compares the fastest."""
-    return np.arange(count, dtype=np.min_scalar_type(-min(count, rows) - 1))
+    # Those that ignore groups say so in `split`.
+    known = known_partitions(splitter, rows, y) if params.get("groups") is None else None
+    return Plan(known or tuple(_rounds(splitter.split(X, y, **params), rows)), rows)
 
 
 def _rounds(pairs: Iterable[Pair], rows: int) -> Iterator[Round]:
@@ -102,7 +85,7 @@ def _rounds(pairs: Iterable[Pair], rows: int) -> Iterator[Round]:
             break
         labels[test], count, left = count, count + 1, left - len(test)
         if not left:
-            yield Partition(_labels(count, rows)[labels], count)
+            yield Partition(fold_numbers(count)[labels], count)
             labels, count, left = np.full(rows, -1), 0, rows
     begun = [(np.flatnonzero(labels != fold), np.flatnonzero(labels == fold)) for fold in range(count)]
     if begun or rest:

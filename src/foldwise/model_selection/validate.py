@@ -58,7 +58,7 @@ def _cross_validate(call: Call) -> dict[str, Any]:
     sheet = _score(call, plan, given["return_train_score"], given["return_estimator"])
     results: dict[str, Any] = dict(zip(("fit_time", "score_time"), sheet.seconds[0].T.copy(), strict=True))
     if given["return_estimator"]:
-        models = (sheet.models.get((0, split)) for split in range(len(plan)))
+        models = (sheet.model((0, split)) for split in range(len(plan)))
         results["estimator"] = [Candidate(call.estimator).build() if m is None else m for m in models]
     if given["return_indices"]:
         results["indices"] = dict(zip(("train", "test"), zip(*plan, strict=True), strict=True))

@@ -1,0 +1,60 @@
+"""The folds of scikit-learn's commonest splitters, as one label a row and without listing any split."""
+
+from typing import Any
+
+import numpy as np
+from sklearn import model_selection as theirs
+from sklearn.utils import check_random_state
+
+from foldwise.data import Array
+from foldwise.model_selection.target import read_truth
+from foldwise.plan import Partition
+
+_PLAIN = (theirs.KFold, theirs.RepeatedKFold)
+_STRATIFIED = (theirs.StratifiedKFold, theirs.RepeatedStratifiedKFold)
+
+
+def known_partitions(splitter: Any, rows: int, y: Any) -> tuple[Partition, ...] | None:
+    """None for any other splitter, and wherever `split` would warn or refuse."""
+    kind = type(splitter)
+    if kind is theirs.LeaveOneOut:
+        return (Partition(np.arange(rows), rows),) if rows > 1 else None
+    if kind not in _PLAIN + _STRATIFIED:
+        return None
+    repeats = int(getattr(splitter, "n_repeats", 1))
+    count = int(splitter.get_n_splits()) // repeats
+    strata = [np.arange(rows)] if kind in _PLAIN else _strata(y)
+    if not strata or min(map(len, strata)) < count:
+        return None
+    random = check_random_state(splitter.random_state) if getattr(splitter, "shuffle", True) else None
+    return tuple(Partition(_deal(strata, count, random, kind in _PLAIN), count) for _ in range(repeats))
+
+
+def fold_numbers(count: int) -> Array:
+    """In the narrowest type, which sorts and compares the fastest."""
+    return np.arange(count, dtype=np.min_scalar_type(-count - 1))
+
+
+def _strata(y: Any) -> list[Array]:
+    """The rows of each class, with the classes in the order in which they first appear."""
+    truth = read_truth(y, "classifier")
+    if truth is None or truth.classes is None:
+        return []
+    order = np.argsort(fold_numbers(len(truth.classes))[truth.values], kind="stable")
+    return sorted(np.split(order, np.cumsum(np.bincount(truth.values))[:-1]), key=lambda rows: rows[0])
+
+
+def _deal(strata: list[Array], count: int, random: Any, moves_rows: bool) -> Array:
+    """Each fold takes a run of every stratum. Rows left over go to the folds in turn, across strata."""
+    numbers = fold_numbers(count)
+    labels, dealt = np.empty(sum(map(len, strata)), numbers.dtype), 0
+    for rows in strata:
+        extra = (np.arange(count) - dealt) % count < len(rows) % count
+        runs, dealt = np.repeat(numbers, len(rows) // count + extra), dealt + len(rows)
+        order = random.permutation(len(rows)) if random else slice(None)
+        # Plain folds shuffle the rows, and stratified ones shuffle the labels.
+        if moves_rows:
+            labels[rows[order]] = runs
+        else:
+            labels[rows] = runs[order]
+    return labels
