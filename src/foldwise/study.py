@@ -23,8 +23,7 @@ from foldwise.report import phrases, terminal
 from foldwise.report.progress import progress_bar
 from foldwise.results import Comparison, Curve, Explanation, PermutationTest, Result
 from foldwise.splits import final_plan, make_plan, with_plan_roles
-from foldwise.stats import Interval
-from foldwise.stats.method import check_interval
+from foldwise.stats import Interval, check_interval
 from foldwise.text import plain
 
 

@@ -14,7 +14,7 @@ from foldwise.cli.writing import require_writable
 from foldwise.data import Data
 from foldwise.data.columns import find_column
 from foldwise.errors import InputError
-from foldwise.procedures.grid import Tuned
+from foldwise.procedures.grid import untuned
 from foldwise.results import Curve
 from foldwise.study import Study
 from foldwise.text import listed, quote
@@ -84,6 +84,6 @@ def _value(text: str) -> Any:
 
 def _validation_curve(study: Study, model: Any, name: str, values: Sequence[Any], metric: Any) -> Curve:
     """A pipeline's parameter may go by its last name, where that is unique."""
-    model = model.model if isinstance(model, Tuned) else model
+    model = untuned(model)
     known = [full for full in getattr(model, "get_params", dict)() if f"__{full}".endswith(f"__{name}")]
     return study.validation_curve(model, known[0] if len(known) == 1 else name, values, metric)

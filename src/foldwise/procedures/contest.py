@@ -9,6 +9,7 @@ from foldwise.data import Data
 from foldwise.errors import InputError
 from foldwise.plan import Plan
 from foldwise.procedures.entry import Entry, decided, enter
+from foldwise.procedures.grid import untuned
 from foldwise.text import counted
 
 
@@ -18,7 +19,7 @@ def enter_all(models: Mapping[str, Any], data: Data, plan: Plan, metrics: Any) -
         raise InputError(f'Cannot compare {given}. Pass two or more by name, as in {{"a": one, "b": other}}.')
     for model in models.values():
         data = decided(data, model)
-    if any(map(fitting.is_function, models.values())):
+    if any(fitting.is_function(untuned(model)) for model in models.values()):
         plan = plan.first_repeat()
     entries = {name: enter(model, data, plan, metrics, str(name)) for name, model in models.items()}
     first, *others = ([metric.name for metric in entry.chosen[0]] for entry in entries.values())

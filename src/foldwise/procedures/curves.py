@@ -29,9 +29,11 @@ def learning_curve(engine: Engine, entry: Entry, shares: Sequence[float]) -> Cur
         raise InputError(
             f"The sizes are {plain(shares)}. Give shares of the training rows, above 0 and up to 1."
         )
-    folds, turns = entry.plan.first_repeat(), _turns(entry.data)
+    folds = entry.plan.first_repeat()
+    splits = [(train, _turns(entry.data, train), held) for train, held in folds]
     rounds = [
-        Listed(tuple((_part(train, turns, share), held) for train, held in folds)) for share in sorted(shares)
+        Listed(tuple((_part(train, turns, share), held) for train, turns, held in splits))
+        for share in sorted(shares)
     ]
     distinct = {tuple(each.train_sizes()): each for each in rounds}
     plan = replace(folds, rounds=tuple(distinct.values()))
@@ -74,28 +76,23 @@ def _curve(along: str, at: list[Any], metric: Metric, tallies: Array, plan: Plan
     return Curve(along, metric.name, metric.higher_is_better, table, tuple(sorted(fits.notes)))
 
 
-def _turns(data: Data) -> Array:
-    """When each row joins a growing training set: the latest times first, or else whole groups at random,
-    with the classes in step so that a small set has them all.
+def _turns(data: Data, train: Array) -> Array:
+    """When each of these rows joins a growing training set: the latest times first, or else whole groups
+    at random, with the classes in step so that the smallest set has them all.
     """
     if data.time:
-        return -np.unique(data.time.ticks, return_inverse=True)[1]
+        return -np.unique(data.time.ticks[train], return_inverse=True)[1]
     assert data.truth is not None
-    units = data.group.codes if data.group else np.arange(len(data))
+    units = np.unique(data.group.codes[train] if data.group else train, return_inverse=True)[1]
     classes = np.zeros(units.max() + 1, np.intp)
     if data.truth.task == "classification":
-        classes[units] = data.truth.values
-    order = np.random.default_rng(data.seed).permutation(len(classes))
-    ranks = pd.Series(classes[order]).groupby(classes[order]).cumcount().to_numpy()
-    turns = np.empty(len(classes), np.intp)
-    turns[order[np.argsort(ranks / np.bincount(classes)[classes[order]], kind="stable")]] = np.arange(
-        len(classes)
-    )
-    return np.asarray(turns[units])
+        classes[units] = data.truth.values[train]
+    luck = pd.Series(np.random.default_rng(data.seed).random(len(classes)))
+    ranks = luck.groupby(classes).rank(method="first").to_numpy() - 1
+    return np.asarray((ranks / np.bincount(classes)[classes])[units])
 
 
 def _part(train: Array, turns: Array, share: float) -> Array:
-    """The first `share` of these rows to join, and the rest of the last group or timestamp among them."""
+    """The first `share` of these rows to join, and all that join along with the last of them."""
     count = min(max(2, round(share * len(train))), len(train))
-    own = turns[train]
-    return train[own <= np.partition(own, count - 1)[count - 1]]
+    return np.asarray(train[turns <= np.partition(turns, count - 1)[count - 1]])

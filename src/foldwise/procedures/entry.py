@@ -14,7 +14,7 @@ from foldwise.errors import InputError
 from foldwise.metrics import Batch, Metric, choose_metrics
 from foldwise.plan import Plan
 from foldwise.predictions import Output, Predictions
-from foldwise.procedures.grid import Tuned
+from foldwise.procedures.grid import Tuned, untuned
 from foldwise.request import Request
 
 
@@ -63,7 +63,7 @@ class Entry:
 
 def enter(model: Any, data: Data, plan: Plan, metrics: Any, name: str | None = None) -> Entry:
     tuned = model if isinstance(model, Tuned) else None
-    own = tuned.model if tuned else model
+    own = untuned(model)
     data = decided(data, own)
     assert data.truth is not None
     base = Candidate(fitting.prepare(own, data))
@@ -80,7 +80,7 @@ def enter(model: Any, data: Data, plan: Plan, metrics: Any, name: str | None = N
 def decided(data: Data, model: Any) -> Data:
     """Settle a task that was left to the model, and refuse a model that is made for another."""
     assert data.truth is not None
-    model = model.model if isinstance(model, Tuned) else model
+    model = untuned(model)
     if not hasattr(model, "__sklearn_tags__") or isinstance(model, type):
         return data
     regression = data.truth.task == "regression"
@@ -99,7 +99,7 @@ def decided(data: Data, model: Any) -> Data:
 def _seeded(settings: tuple[dict[str, Any], ...], data: Data) -> list[dict[str, Any]]:
     """Estimators among a grid's values are seeded once each, so that equal steps stay shared."""
     steps = {id(v): v for params in settings for v in params.values() if hasattr(v, "get_params")}
-    seeded = {key: fitting.prepare(step, data) for key, step in steps.items()}
+    seeded = {key: fitting.seeded(step, data.seed) for key, step in steps.items()}
     return [{name: seeded.get(id(value), value) for name, value in params.items()} for params in settings]
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from foldwise.errors import InputError
+from foldwise.fitting import Function, is_function
 from foldwise.text import plain, quote, suggestion
 
 MOST_CANDIDATES = 100_000
@@ -48,6 +49,10 @@ class Tuned:
         ]
 
 
+def untuned(model: Any) -> Any:
+    return model.model if isinstance(model, Tuned) else model
+
+
 def tune(
     model: Any,
     grid: Grid | Sequence[Grid],
@@ -66,9 +71,11 @@ def tune(
     >>> tune(Ridge(), {"alpha": [10, 1]}).settings(seed=0)
     [{'alpha': 10}, {'alpha': 1}]
     """
+    if is_function(model) and not isinstance(model, Function):
+        model = Function(model)
     if not hasattr(model, "set_params") or isinstance(model, type):
         raise InputError(
-            f"Cannot tune {plain(repr(model))}. Pass an estimator with set_params, such as Ridge()."
+            f"Cannot tune {plain(repr(model))}. Pass an estimator, such as Ridge(), or a function."
         )
     if pick not in ("best", "one_se"):
         raise InputError(f'There is no pick={quote(pick)}. Use "best" or "one_se".')
@@ -119,6 +126,7 @@ def _require_parameters(model: Any, grid: Grid) -> None:
         lenient = type(owner).__module__.startswith(("lightgbm", "xgboost"))
         if name not in known and not replaced and not lenient:
             below = [other for other in known if other.endswith(f"__{name}")]
-            raise InputError(
-                f"{type(model).__name__} has no parameter {quote(name)}. {suggestion(name, below or known)}"
+            remedy = (
+                f"Did you mean {quote(below[0])}?" if len(below) == 1 else suggestion(name, below or known)
             )
+            raise InputError(f"{type(model).__name__} has no parameter {quote(name)}. {remedy}")

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from foldwise.engine import Engine
+from foldwise.errors import FitError
 from foldwise.metrics import Batch
 from foldwise.predictions import Predictions
 from foldwise.procedures.entry import Entry
@@ -12,12 +13,14 @@ from foldwise.request import Fit, Request
 from foldwise.results import Result
 from foldwise.results.evidence import Evidence
 from foldwise.stats import Interval
+from foldwise.text import plain
 
 
 def validate(engine: Engine, entry: Entry, interval: Interval, *, keep_model: bool = False) -> Result:
     request = replace(entry.request(), watch=_model if keep_model else None)
     predictions, search = answer(engine, entry, request)
     if entry.is_function:  # only now is it known whether it gives probabilities
+        _require_one_kind(entry, predictions)
         entry = replace(entry, offered=tuple(predictions.values))
     metrics, left_out = entry.chosen
     training = None if request.training == "none" else Batch.of(request, predictions, training=True)
@@ -41,6 +44,20 @@ def answer(engine: Engine, entry: Entry, request: Request) -> tuple[Predictions,
         return engine.run(request), None
     search = Search(engine, entry, request)
     return search.outcome.predictions, search
+
+
+def _require_one_kind(entry: Entry, predictions: Predictions) -> None:
+    """Where a function gave labels, its rows of probabilities were left at zero."""
+    probabilities = predictions.values.get("predict_proba")
+    assert entry.data.truth is not None
+    if (
+        entry.data.truth.task == "classification"
+        and probabilities is not None
+        and not probabilities.any(-1).all()
+    ):
+        raise FitError(
+            f"{plain(entry.name)} returned probabilities in some folds and labels in others. Return one kind."
+        )
 
 
 def _model(fit: Fit) -> Any:

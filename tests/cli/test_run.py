@@ -1,0 +1,130 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from foldwise.cli.console import as_options
+
+LINEAR = "run shops.csv --target y --model linear"
+
+
+def test_the_json_holds_the_contract(foldwise):
+    out = foldwise("run shops.csv --target y --group shop --cv 3 --repeats 1 --test 25% --final --json")
+    assert (out["format"], out["rows"], out["task"]) == (1, 360, "regression")
+    split = {"kind": "kfold", "folds": 3, "repeats": 1, "group": ["shop"], "time": None, "inferred": []}
+    assert out["split"].items() >= split.items()
+    assert list(out["models"]) == ["baseline", "linear", "trees"]
+    assert list(out["models"]["trees"]["rmse"]) == ["value", "low", "high", "mean", "sd", "train", "folds"]
+    assert out["comparison"]["best"] == out["test"]["model"] == "linear"
+    assert len(out["comparison"]["differences"]) == 3
+    assert out["test"]["scores"]["r2"]["value"] > 0.3
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "folds"),
+    [
+        ("--cv 4 --no-shuffle --no-stratify", "kfold", 4),
+        ("--cv loo --group shop", "leave_one_out", 12),
+        ("--cv holdout --share 30%", "holdout", 1),
+        ("--time day --horizon 2 --cv 3", "walk_forward", 3),
+        ("--time day --window 8 --folds 2", "walk_forward", 2),
+        ("--time day --cv purged --embargo 1", "purged", 5),
+        ("--cv spatial --space shop day --size 4 --buffer 1 --folds 3", "spatial", 3),
+    ],
+)
+def test_every_splitter_is_in_reach(foldwise, options, kind, folds):
+    split = foldwise(f"{LINEAR} --json {options}")["split"]
+    assert (split["kind"], split["folds"]) == (kind, folds)
+
+
+def test_a_fold_file_gives_the_same_scores(foldwise):
+    foldwise("split shops.csv --target y --time day --test 20% -o folds.csv")
+    direct = foldwise(f"{LINEAR} --time day --test 20% --final --json")
+    filed = foldwise(f"{LINEAR} --time day --cv folds.csv --final --json")
+    assert (filed["models"], filed["test"]) == (direct["models"], direct["test"])
+    foldwise("split shops.csv --group shop -o unlabelled.csv")
+    assert foldwise(f"{LINEAR} --group shop --cv unlabelled.csv --json")["split"]["folds"] == 5
+
+
+def test_tuning_curves_and_breakdowns(foldwise):
+    options = "--tune --learning-curve --validation-curve alpha=1,1e4 --permutations 9 --by shop --metric mae"
+    text = foldwise(f"{LINEAR} {options} --repeats 1 --predictions out.csv").stdout
+    for part in ("Tuning over", "linear, by shop", "along rows", "along model__alpha", "p = 0.1"):
+        assert part in text
+    assert "rmse" not in text and len(pd.read_csv("out.csv")) == 360
+
+
+def test_ones_own_models_may_print_without_spoiling_the_json(foldwise):
+    Path("mine.py").write_text(
+        "from sklearn.linear_model import Lasso\nprint('loading')\nlasso = Lasso(0.01)\n"
+        "def rule(fold):\n    print('fitting')\n    return -fold.X_validation['x']\n"
+    )
+    out = foldwise("run shops.csv --target y --model mine.py:lasso --model mine.py:rule --json")
+    assert list(out["models"]) == ["lasso", "rule", "baseline"] and out["comparison"]["best"] == "lasso"
+
+
+def test_a_model_that_fails_is_status_1(foldwise):
+    Path("mine.py").write_text("def broken(fold):\n    raise KeyError('price')\n")
+    done = foldwise("run shops.csv --target y --model mine.py:broken", status=1)
+    assert "in fold 1: KeyError: 'price'" in done.stderr and not done.stdout
+
+
+def test_a_few_whole_numbers_are_classes_and_the_option_is_named(foldwise):
+    assert "--task regression" in foldwise("run shops.csv --target shop --model baseline").stdout
+
+
+def test_labels_stay_text_in_a_spreadsheet(foldwise):
+    pd.DataFrame({"x": np.arange(20.0) % 7, "y": ["=1+1", "b"] * 10}).to_csv("labels.csv", index=False)
+    foldwise("run labels.csv --target last --model baseline --predictions out.csv")
+    assert set(pd.read_csv("out.csv")["truth"]) == {"'=1+1", "b"}
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run shops.csv", "No target is named."),
+        ("run shops.csv --target why", 'There is no column "why" for target.'),
+        ("run none.csv --target y", "none.csv"),
+        ("run empty.csv --target y", "empty"),
+        (f"{LINEAR} --group shop --cv 13", 'from 12 groups in "shop". Use --cv 12, or --cv loo.'),
+        (f"{LINEAR} --cv lo", 'There is no --cv "lo".'),
+        (f"{LINEAR} --cv loo --repeats 2", "--repeats cannot be used with loo."),
+        (f"{LINEAR} --cv spatial", "Add --space X Y and --size 1."),
+        (f"{LINEAR} --final", "--final needs a test set."),
+        (f"{LINEAR} --metric roc_auc", "roc_auc"),
+        (f"{LINEAR} --by town", 'There is no column "town" for --by.'),
+        (f"{LINEAR} --model forest", 'There is no model "forest".'),
+        (f"{LINEAR} --model none.py:model", 'There is no file "none.py"'),
+        (f"{LINEAR} --predictions shops.csv", "would overwrite a file of this command"),
+        (f"{LINEAR} --predictions no/out.csv", 'there is no folder "no"'),
+    ],
+)
+def test_bad_input_is_status_2_with_one_message(foldwise, line, message):
+    Path("empty.csv").touch()
+    done = foldwise(line, status=2)
+    assert message in done.stderr.splitlines()[-1] and not done.stdout
+
+
+def test_remedies_name_options_and_leave_the_users_text_alone():
+    said = 'Use group=["a", "b c"], task="regression" or infer=False for "cv=3", with time=.'
+    assert (
+        as_options(said)
+        == 'Use --group "a" --group "b c", --task regression or --no-infer for "cv=3", with --time.'
+    )
+
+
+def test_the_demo_shows_both_scores(foldwise):
+    text = foldwise("demo").stdout
+    plain, honest = (float(line.split()[1]) for line in text.splitlines() if line.startswith("roc_auc"))
+    assert "made-up" in text and plain > 0.98 and 0.6 < honest < 0.85
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "foldwise", "run", "--help"], capture_output=True
+    )
+    assert b"--target" in done.stdout and b"typer" in done.stderr
+    assert b"sklearn" not in done.stderr and b"numpy" not in done.stderr

@@ -1,0 +1,150 @@
+import re
+
+import numpy as np
+import pytest
+from scipy.stats import loguniform
+from sklearn.base import clone
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import make_scorer, mean_squared_error, root_mean_squared_error
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import foldwise as fw
+from tests.samples import numbers, panel, subjects
+
+
+@pytest.mark.parametrize("roles", [{}, {"group": "shop"}, {"time": "day"}, {"cv": 3}])
+@pytest.mark.parametrize(
+    ("model", "name", "values"),
+    [
+        (make_pipeline(StandardScaler(), Ridge()), "ridge__alpha", [0.1, 10, 40]),
+        (DecisionTreeRegressor(random_state=0), "max_depth", [1, 2, 3]),
+    ],
+)
+def test_nested_scores_equal_a_plain_double_loop(roles, model, name, values):
+    table = panel(days=12)
+    study = fw.Study(table, "y", drop="row", **{"cv": None if roles else fw.kfold(5, repeats=1), **roles})
+    result = study.run(fw.tune(model, {name: values}))
+    X, y = study.data.X.to_numpy(), table["y"].to_numpy()
+
+    def errors(value, train, held):
+        return clone(model).set_params(**{name: value}).fit(X[train], y[train]).predict(X[held]) - y[held]
+
+    def inner_rmse(value, folds):
+        each = [errors(value, *split) for split in folds]
+        return np.mean(
+            [np.sqrt(np.mean(e**2)) for e in (each if "time" in roles else [np.concatenate(each)])]
+        )
+
+    for split, (outer, folds) in enumerate(zip(study.plan, result.tuning.plan.rounds, strict=True)):
+        winner = min(values, key=lambda value: inner_rmse(value, folds))
+        assert result.tuning.chosen[split] == {name: winner}
+        assert result["rmse"].folds[split] == pytest.approx(np.sqrt(np.mean(errors(winner, *outer) ** 2)))
+
+
+def test_inner_folds_obey_the_groups():
+    X, y, subject = subjects()
+    tuned = fw.tune(KNeighborsClassifier(), {"n_neighbors": [1, 3]})
+    assert fw.Study(X, y, group=subject).run(tuned, "accuracy").tuning.inner_score < 0.65
+
+
+def test_the_best_inner_score_flatters_on_noise_and_the_nested_score_does_not():
+    tuned = fw.tune(DecisionTreeClassifier(max_features=1, max_depth=2), {"random_state": range(15)})
+    studies = (
+        fw.Study(numbers(60, 20, seed)[0], np.arange(60) % 2, cv=fw.kfold(4, repeats=1)) for seed in range(5)
+    )
+    results = [study.run(tuned, "accuracy") for study in studies]
+    assert np.mean([result["accuracy"].value for result in results]) == pytest.approx(0.5, abs=0.06)
+    assert np.mean([result.tuning.flattery for result in results]) > 0.08
+    assert "The winning inner accuracy" in str(results[0])
+
+
+def test_one_se_takes_the_first_that_is_good_enough():
+    study, grid = fw.Study(*numbers(200)), {"alpha": [1e5, 25, 1]}
+    assert study.run(fw.tune(Ridge(), grid)).tuning.params == {"alpha": 1}
+    assert study.run(fw.tune(Ridge(), grid, pick="one_se")).tuning.params == {"alpha": 25}
+
+
+def test_random_draws_follow_the_seed():
+    tuned = fw.tune(Ridge(), {"alpha": loguniform(0.1, 100), "fit_intercept": [True, False]}, trials=4)
+    first, same, other = (fw.Study(*numbers(), seed=seed).run(tuned).tuning for seed in (0, 0, 1))
+    assert first.candidates == same.candidates != other.candidates
+    assert len(first.table) == 4 and first.table["chosen"].sum() == 15
+
+
+def test_a_grid_may_swap_the_model():
+    X, y = numbers(90)
+    model = Pipeline([("model", LogisticRegression())])
+    grid = [{"model__C": [1e-9]}, {"model": [LinearSVC()], "model__C": [1]}]
+    result = fw.Study(X, y > 0).run(fw.tune(model, grid), "accuracy")
+    assert isinstance(result.tuning.params["model"], LinearSVC)
+    assert "p_True" not in result.predictions
+
+
+def test_a_race_spends_half_the_fits_and_finds_the_same_winner():
+    study = fw.Study(*numbers(300), cv=fw.kfold(5, repeats=1))
+    grid = {"constant": np.linspace(-15, 14, 30)}
+    full, raced = (
+        study.run(fw.tune(DummyRegressor(strategy="constant"), grid, race=r)) for r in (False, True)
+    )
+    assert raced.tuning.chosen == full.tuning.chosen == [{"constant": 0}] * 5
+    assert raced.served["refit"] <= full.served["refit"] / 2
+
+
+def test_the_test_tunes_on_all_training_rows_and_hands_back_the_model():
+    X, y = numbers(100)
+    study = fw.Study(X, y, test=0.2)
+    final, held = study.test(fw.tune(Ridge(), {"alpha": [1e6, 1]})), study.test_rows
+    assert final.model.alpha == final.tuning.params["alpha"] == 1
+    assert final["rmse"].value == pytest.approx(
+        root_mean_squared_error(y[held], final.model.predict(X[held]))
+    )
+    validated = np.concatenate([rows for _, rows in final.tuning.plan])
+    assert sorted([*validated, *held]) == list(range(100))
+
+
+@pytest.mark.parametrize("race", [False, True])
+def test_a_candidate_that_fails_is_out_and_the_result_says_so(race):
+    study = fw.Study(*numbers())
+    result = study.run(fw.tune(KNeighborsRegressor(), {"n_neighbors": [500, 3, 5, 7]}, race=race))
+    assert "1 candidate failed and could not be chosen, such as n_neighbors=500" in str(result)
+    with pytest.raises(fw.FitError, match=r"No candidate is left to choose\. With n_neighbors=500"):
+        study.run(fw.tune(KNeighborsRegressor(), {"n_neighbors": [500, 600]}, race=race))
+
+
+def test_a_search_with_no_score_has_no_winner():
+    undefined = fw.metric(lambda truth, values: np.nan, needs="values", higher_is_better=True)
+    with pytest.raises(fw.FoldwiseError, match="undefined"):
+        fw.Study(*numbers()).run(fw.tune(Ridge(), {"alpha": [1, 2]}), undefined)
+
+
+def test_a_scorer_that_points_the_wrong_way_stops_the_run():
+    with pytest.raises(fw.InputError, match="greater_is_better=False"):
+        fw.Study(*numbers()).run(fw.tune(Ridge(), {"alpha": [1, 2]}), make_scorer(mean_squared_error))
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        ({"alpha": [1]}, 'Pipeline has no parameter "alpha". Did you mean "ridge__alpha"?'),
+        ({"ridge__alpha": 1}, "Put it in a list."),
+        ({"ridge__alpha": []}, "is given no values"),
+        ({"ridge__alpha": loguniform(1, 2)}, "Say how many draws to try, with trials=."),
+        ({"ridge__alpha": range(1000), "ridge__tol": range(1000)}, "1,000,000 candidates, and the limit is"),
+    ],
+)
+def test_bad_grids(grid, message):
+    with pytest.raises(fw.InputError, match=re.escape(message)):
+        fw.tune(make_pipeline(Ridge()), grid)
+
+
+def test_a_functions_keyword_arguments_are_tuned():
+    def rule(fold, slope=0):
+        return slope * fold.X_validation[:, 0]
+
+    result = fw.Study(*numbers()).run(fw.tune(rule, {"slope": [-1, 1, 5]}))
+    assert result.name == "rule" and result.tuning.chosen == [{"slope": 1}] * 5
