@@ -53,6 +53,7 @@ class Coverage:
     band: Band
     runs: int = 1000
     test: float | None = None
+    cv: object = None
 
     def lines(self, runs):
         outcomes = np.array([self._run(seed) for seed in range(runs)], float)
@@ -68,7 +69,7 @@ class Coverage:
 
     def _run(self, seed):
         X, y, roles, truth_of = self.world.draw(np.random.default_rng(seed), self.rows)
-        study = fw.Study(X, y, **roles, test=self.test, seed=seed, infer=False, n_jobs=1)
+        study = fw.Study(X, y, **roles, cv=self.cv, test=self.test, seed=seed, infer=False, n_jobs=1)
         result = (study.test if self.test else study.run)(self.model, self.metrics.split())
         final = result.model if self.test else clone(self.model).fit(X, y)
         predictions = result.predictions if np.isfinite(self.band.width) else None
@@ -223,10 +224,12 @@ def scenarios(housing=None):
     yield Coverage("Accuracy .98, 100 rows", Clouds(4.1), 100, lda, "accuracy", SMALL)
     yield Coverage("About 20 positives in 200 rows", Clouds(2.5, (0.9, 0.1)), 200, lda, ranked, SMALL)
     yield Coverage("Four classes, 200 rows", Clouds(2, (0.4, 0.3, 0.2, 0.1)), 200, lda, many, SMALL)
+    yield Coverage("Leave-one-out, 100 rows", Linear(20), 100, ridge, "rmse", SMALL, cv=fw.leave_one_out())
     yield Coverage("Test set of 100 rows", Linear(), 500, ridge, both, SMALL, test=0.2)
     yield Coverage("30 groups of 20", Linear(5, group=20), 600, ridge, both, DEPENDENT)
     yield Coverage("30 groups of 20, two classes", Signs(5, group=20), 600, lda, usual, DEPENDENT)
     yield Coverage("Stationary series", Linear(5, memory=0.8), 600, ridge, "rmse", DEPENDENT)
+    yield Coverage("Purged series", Linear(5, memory=0.8), 600, ridge, "rmse", DEPENDENT, cv=fw.purged())
     yield Coverage("Test set of a series", Linear(5, memory=0.8), 1000, ridge, "rmse", DEPENDENT, test=0.2)
     yield Coverage("Steady drift", Linear(5, drift=1.5), 600, ridge, "rmse", HARD)
     yield Coverage("Random drift", Linear(5, wander=0.7), 600, ridge, "rmse", HARD)

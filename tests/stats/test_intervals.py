@@ -108,6 +108,14 @@ def test_folds_that_differ_more_than_their_rows_can_explain_set_the_interval():
     assert low_margin(score) == pytest.approx(stats.t.ppf(0.975, 4) * score.sd * np.sqrt(1 / 5 + 1 / 4))
 
 
+def test_holdouts_that_agree_are_no_surer_than_their_rows():
+    losses, rows = np.tile(np.linspace(1, 3, 100), 2), np.arange(200)
+    halves = rows[:100], rows[100:]
+    score = of_losses([losses] * 2, Plan((Listed((halves,)), Listed((halves[::-1],))), 200, "holdout"))
+    assert score.sd == 0
+    assert low_margin(score) == pytest.approx(stats.t.ppf(0.975, 199) * stats.sem(losses) * np.sqrt(2))
+
+
 def test_a_test_set_under_time_counts_stretches_and_not_rows():
     levels = np.random.default_rng(0).uniform(1, 3, 10)
     times = np.random.default_rng(1).permutation(500) // 5

@@ -45,8 +45,11 @@ class Method:
 
     @cached_property
     def units(self) -> Units:
-        batch, repeats = self.sample.batch, len(self.sample.plan.rounds) if self.partitioned else 1
-        return Units.of_groups(batch, self.groups, repeats)
+        batch, plan = self.sample.batch, self.sample.plan
+        if self.partitioned or len(plan) == 1:
+            return Units.of_groups(batch, self.groups, len(plan.rounds))
+        # Where folds may overlap, all the entries of one row make a unit.
+        return Units.of_groups(batch, np.arange(plan.rows) if self.groups is None else self.groups, 1)
 
     def error(self) -> Error:
         sample, plan = self.sample, self.sample.plan
@@ -56,28 +59,34 @@ class Method:
             return UNKNOWN
         if len(plan) == 1 or (self.partitioned and leaves_one_out(plan)):
             return self._by_rows()
-        by_folds = over_periods(sample) if walks_forward(plan) else corrected_t(sample, fold_scores(sample))
+        forward = walks_forward(plan)
+        by_folds = over_periods(sample) if forward else corrected_t(sample, fold_scores(sample))
         if isnan(by_folds.variance):
             return self._by_rows()
-        if not self.partitioned or sample.contributions is None:
+        if forward or sample.contributions is None:
             return by_folds
         by_rows = self._by_rows()
-        return by_folds if isnan(by_rows.variance) or _folds_disagree(sample, by_rows) else by_rows
+        if self.partitioned and by_rows is not UNKNOWN and not _folds_disagree(sample, by_rows):
+            return by_rows
+        # A few folds can agree by chance, or because they were stratified.
+        return _widest(by_folds, by_rows)
 
     def _by_rows(self) -> Error:
-        """Under time, the wider of the intervals by rows or groups and by stretches of time."""
-        errors = [rowwise(self.sample, self.units)]
-        if self.times is not None:
-            errors.append(
-                rowwise(self.sample, Units.of_time(self.sample.batch, self.times, self.units.repeats))
-            )
-        known = [error for error in errors if not isnan(error.variance)]
-        return max(known, key=lambda error: error.margin, default=UNKNOWN)
+        by_units = rowwise(self.sample, self.units)
+        if self.times is None:
+            return by_units
+        stretches = Units.of_time(self.sample.batch, self.times, self.units.repeats)
+        return _widest(by_units, rowwise(self.sample, stretches))
 
 
 def check_interval(interval: object) -> None:
     if interval not in get_args(Interval):
         raise InputError(f'interval={quote(interval)} is unknown. Use "default" or "corrected_t".')
+
+
+def _widest(*errors: Error) -> Error:
+    known = [error for error in errors if not isnan(error.variance)]
+    return max(known, key=lambda error: error.margin, default=UNKNOWN)
 
 
 def _partitioned(plan: Plan, batch: Batch) -> bool:

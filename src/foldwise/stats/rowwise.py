@@ -22,6 +22,8 @@ def rowwise(sample: Sample | Paired, units: Units) -> Error:
     if sample.contributions is None:
         return _jackknife(sample, units)
     totals = units.totals(sample.contributions)
+    if units.repeats < len(sample.plan.rounds):  # repeats that score different rows, summed as one
+        totals = totals / len(sample.plan.rounds)
     means = totals[0] if len(totals) == 1 else totals.mean(axis=0)
     settled, each = _squares(means), _squares(totals.ravel()) / len(totals)
     freedom = _freedom(sample, units, means)

@@ -19,7 +19,7 @@ class Sample:
 
     @classmethod
     def of(cls, metric: Metric, batch: Batch, plan: Plan, training: Batch | None) -> "Sample":
-        return cls(metric, batch, plan, training and cls(metric, training, plan))
+        return cls(metric, batch, plan, cls(metric, training, plan) if training else None)
 
     @cached_property
     def tally(self) -> Array:
