@@ -212,7 +212,7 @@ def test_explain_names_the_shortcut_that_then_runs():
 
 def test_the_textbook_leave_one_out_errors(shared):
     cars = pd.read_csv(shared / "data/Auto.csv")
-    study = fw.Study(cars[["horsepower"]], cars["mpg"], cv=fw.leave_one_out())
+    study = fw.Study(cars[["horsepower"]].to_numpy(), cars["mpg"], cv=fw.leave_one_out())
     steps = ([StandardScaler(), PolynomialFeatures(degree), LinearRegression()] for degree in range(1, 6))
     errors = [round(study.run(make_pipeline(*each), "mse")["mse"].value, 4) for each in steps]
     assert errors == [24.2315, 19.2482, 19.3350, 19.4244, 19.0332]

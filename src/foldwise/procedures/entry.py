@@ -119,4 +119,8 @@ def _offered(candidates: tuple[Candidate, ...], truth: Truth) -> tuple[Output, .
 
 def _name(model: Any) -> str:
     last = model.steps[-1][1] if getattr(model, "steps", None) else model
-    return str(getattr(last, "__name__", type(last).__name__))
+    return (
+        repr(last)
+        if isinstance(last, fitting.Function)
+        else str(getattr(last, "__name__", type(last).__name__))
+    )
