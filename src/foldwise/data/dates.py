@@ -63,11 +63,13 @@ _ONE_WAY = [
         rf"{_YEAR}-?w(?P<w>\d\d)",
     )
 ]
-_DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:(?:,? +|T)(?P<clock>\d\d?:\d\d.*))?$"
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
+_DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:(?:,? +|T)(?P<clock>\d\d?:\d\d.*?)(?P<year> \d{4})?)?$"
 _CLOCK = (
     r"(?i)^(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d)(?:[.,](?P<fraction>\d+))?)?"
     r"[\s\pZ]*(?:(?P<half>[ap])\.?m\.?)? *"
-    r"(?P<zone>(?:Z|UTC|GMT)? *(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)$"
+    rf"(?P<zone>(?:{'|'.join(_ZONES)})?) *(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
 )
 
 
@@ -93,8 +95,8 @@ def parse_dates(series: pd.Series, order: DateOrder | None = None) -> pd.Series 
 
 def is_date(text: str) -> bool:
     """Whether one cell is a date, in any order of day and month."""
-    day = re.split(r"(?:,? +|T)\d\d?:\d\d", text.strip(), maxsplit=1)[0]
-    return len(day) < 40 and any(_readings(day))
+    parts = re.match(_DAY_AND_CLOCK, text.strip()) if len(text) < 80 else None
+    return parts is not None and any(_readings(parts["day"] + (parts["year"] or "")))
 
 
 def _may_be_dates(series: pd.Series) -> bool:
@@ -119,7 +121,8 @@ def _spelt(text: Any, order: DateOrder | None, name: object) -> pd.Series | None
     """Each distinct day and each distinct time of day is read once."""
     cells = text.fill_null("").dictionary_encode()
     parts = pc.extract_regex(cells.dictionary, _DAY_AND_CLOCK)
-    days, clocks = (parts.field(part).dictionary_encode() for part in ("day", "clock"))
+    days = pc.binary_join_element_wise(parts.field("day"), parts.field("year"), pa.scalar("", text.type))
+    days, clocks = days.dictionary_encode(), parts.field("clock").dictionary_encode()
     rows = cells.indices.to_numpy()
     day_of_row, spellings = days.indices.to_numpy()[rows], days.dictionary.to_pylist()
     readings = np.array([_readings(day) for day in spellings], "datetime64[D]")
@@ -205,10 +208,11 @@ def _clocks(text: Any) -> tuple[Array, bool]:
     def number(name: str, prefix: str = "0") -> Any:
         return pc.utf8_replace_slice(part(name), 0, 0, prefix).cast(pa.float64()).to_numpy()
 
-    half, sign = (pc.utf8_lower(part(name)).to_numpy(zero_copy_only=False) for name in ("half", "sign"))
-    hours = np.where(half == "", number("hour"), number("hour") % 12 + 12 * (half == "p"))
+    half, sign, zone = (pc.utf8_lower(part(name)).to_pandas() for name in ("half", "sign", "zone"))
+    hours = np.where(half == "", number("hour"), number("hour") % 12 + np.where(half == "p", 12, 0))
     offset = np.where(sign == "-", -1, 1) * (60 * number("hours") + number("minutes"))
+    offset += 60 * zone.map(_ZONES).fillna(0).to_numpy(float)
     seconds = 60 * (60 * hours + number("minute") - offset) + number("second") + number("fraction", "0.")
     spans = np.rint(seconds * 1e6).astype(np.int64).astype("timedelta64[us]")
     spans[parts.is_null().to_numpy(zero_copy_only=False)] = np.timedelta64("NaT")
-    return spans, bool(pc.any(pc.not_equal(part("zone"), "")).as_py())
+    return spans, bool((zone != "").any() or (sign != "").any())

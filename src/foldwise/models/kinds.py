@@ -12,7 +12,7 @@ from pandas.api import types
 from scipy import sparse
 
 from foldwise.data import Data
-from foldwise.data.dates import ORDERS, AmbiguousDatesError, DateOrder, parse_dates
+from foldwise.data.dates import ORDERS, AmbiguousDatesError, DateOrder, is_date, parse_dates
 from foldwise.errors import InputError
 
 Kind: TypeAlias = Literal["number", "category", "date", "text"]
@@ -116,7 +116,8 @@ def _is_identifier(values: pd.Series) -> bool:
         return _is_counter(values)
     if values.dtype.kind in "mM" or not _mostly_distinct(_sample(values).astype("string"), 0.9):
         return False
-    return _mostly_distinct(values.dropna().astype("string"), 0.9) and kind_of(values) == "category"
+    codes = values.dropna().astype("string")
+    return _mostly_distinct(codes, 0.9) and not is_date(codes.iloc[0]) and kind_of(values) == "category"
 
 
 def _is_counter(values: pd.Series) -> bool:

@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
-from sklearn.decomposition import TruncatedSVD
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multioutput import MultiOutputRegressor
@@ -23,12 +21,13 @@ from sklearn.preprocessing import (
 
 from foldwise.data import Data, Truth
 from foldwise.models.kinds import UNSPACED, Columns, date_order
-from foldwise.models.steps import PerLabel, ZeroEmpty, calendar, dense, tidy
+from foldwise.models.steps import PerLabel, Words, ZeroEmpty, calendar, dense, tidy, topics
 
 Step = tuple[str, Any]
 Branch = tuple[str, Any, list[int] | int]  # a name, a transformer and the positions of its columns
 
 _MOST_DENSE_LEVELS = 100
+_MOST_DENSE_CELLS = 2 * 10**8
 _MOST_DENSE_COLUMNS = 1000
 _MOST_TREE_LEVELS = 255  # all that HistGradientBoosting takes
 _TOPICS = 30
@@ -45,16 +44,19 @@ def linear(columns: Columns, data: Data) -> Pipeline:
     scale: list[Step] = [*([_impute()] if gaps else []), ("scale", StandardScaler())]
     if len(numbers) == columns.frame.shape[1]:
         return Pipeline([*_tidying(columns, data), *scale, ("model", _linear(data))])
-    wide = bool(texts) or any(
-        columns[at].astype("string").nunique() > _MOST_DENSE_LEVELS for at in categories
+    levels = [columns[at].astype("string").nunique() for at in categories]
+    wide = (
+        bool(texts)
+        or max(levels, default=0) > _MOST_DENSE_LEVELS
+        or sum(levels) * len(data) > _MOST_DENSE_CELLS
     )
     trend = Pipeline([("days", _calendar("elapsed")), _impute(), ("scale", StandardScaler())])
     branches: list[Branch] = [
         ("numbers", Pipeline(scale), numbers),
         ("categories", _one_hot(wide), categories),
         ("trend", trend, dates),
-        ("seasons", make_pipeline(_calendar("month", "dayofweek", "hour"), _one_hot(wide)), dates),
-        *((f"text_{at}", make_pipeline(*_words(columns[at], 2**16)), at) for at in texts),
+        ("seasons", make_pipeline(_calendar("month", "day_of_week", "hour"), _one_hot(wide)), dates),
+        *((f"text_{at}", Words(_is_unspaced(columns[at])), at) for at in texts),
     ]
     return Pipeline([*_by_column(branches, columns, data, sparse=wide), ("model", _linear(data))])
 
@@ -74,11 +76,8 @@ def trees(columns: Columns, data: Data) -> Pipeline:
     branches: list[Branch] = [
         ("categories", codes, categories),
         ("numbers", "passthrough", numbers),
-        ("dates", _calendar("elapsed", "month", "day", "dayofweek", "hour"), columns.holding("date")),
-        *(
-            (f"text_{at}", make_pipeline(*_words(columns[at], 2**12), _topics()), at)
-            for at in columns.holding("text")
-        ),
+        ("dates", _calendar("elapsed", "month", "day", "day_of_week", "hour"), columns.holding("date")),
+        *((f"text_{at}", Words(_is_unspaced(columns[at]), _TOPICS), at) for at in columns.holding("text")),
     ]
     return Pipeline([*_by_column(branches, columns, data, sparse=False), *ending])
 
@@ -88,7 +87,9 @@ def on_sparse(name: str, data: Data) -> Pipeline:
         gaps = [_impute()] if np.isnan(data.X.tocsr().data).any() else []
         return Pipeline([*gaps, ("scale", MaxAbsScaler()), ("model", _linear(data))])
     narrow = data.X.shape[1] <= _MOST_DENSE_COLUMNS
-    return Pipeline([("dense", FunctionTransformer(dense) if narrow else _topics()), ("model", _trees(data))])
+    return Pipeline(
+        [("dense", FunctionTransformer(dense) if narrow else topics(_TOPICS)), ("model", _trees(data))]
+    )
 
 
 def _linear(data: Data) -> Any:
@@ -131,10 +132,8 @@ def _by_column(branches: list[Branch], columns: Columns, data: Data, sparse: boo
 
 def _tidying(columns: Columns, data: Data) -> list[Step]:
     """A first step for a table that scikit-learn cannot take as it is."""
-    frame = columns.frame
-    named = frame.columns.is_unique and len({isinstance(name, str) for name in frame.columns}) == 1
     plain = isinstance(data.X, pd.DataFrame) or (isinstance(data.X, np.ndarray) and data.X.dtype != object)
-    if named and plain and all(_is_tidy(columns[at], kind) for at, kind in columns.used.items()):
+    if plain and all(_is_tidy(columns[at], kind) for at, kind in columns.used.items()):
         return []
     orders = {at: date_order(columns[at]) for at in columns.holding("date")}
     return [("tidy", FunctionTransformer(tidy, kw_args={"kinds": columns.used, "orders": orders}))]
@@ -174,13 +173,5 @@ def _calendar(*parts: str) -> FunctionTransformer:
     return FunctionTransformer(calendar, kw_args={"parts": parts})
 
 
-def _words(text: pd.Series, width: int) -> list[Any]:
-    """TF-IDF of hashed words: with no vocabulary, a fold whose texts are all empty is no special case."""
-    unspaced = text.dropna().iloc[:100].astype("string").str.contains(UNSPACED).mean() > 0.5
-    tokens = {"analyzer": "char", "ngram_range": (1, 2)} if unspaced else {"token_pattern": r"\w+"}
-    counts = HashingVectorizer(n_features=width, alternate_sign=False, norm=None, **tokens)
-    return [counts, TfidfTransformer(sublinear_tf=True)]
-
-
-def _topics() -> TruncatedSVD:
-    return TruncatedSVD(_TOPICS, n_iter=2, random_state=0)
+def _is_unspaced(text: pd.Series) -> bool:
+    return bool(text.dropna().iloc[:100].astype("string").str.contains(UNSPACED).mean() > 0.5)

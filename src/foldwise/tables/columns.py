@@ -65,7 +65,7 @@ def _column(name: str, text: Text, options: Options) -> Column:
     words = as_words(text, name)
     if (truths := as_truths(words)) is not None:
         return Column(truths)
-    if written := Written.of(text):
+    if written := Written.of(text, name):
         return Column(written, written.mark)
     notes: list[str] = []
     dates = _dates(words, options, notes)

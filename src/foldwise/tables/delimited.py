@@ -21,7 +21,11 @@ from foldwise.text import counted, quote
 
 _BLOCK = 2**16
 _SAMPLE = 10_000  # characters for CleverCSV, which is slow
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# A few accents cannot tell one single-byte code page from another, so only the commonest is on offer.
+_ENCODINGS = [*_UNICODE, "cp1252", "cp932", "gb18030", "cp949"]
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_ONE_COLUMN = re.compile(r"[^,\n]+(\n-?\d+(,\d+)?)+")
 _NOT_A_TABLE = re.compile(r'\s*(\[?\s*\{\s*"|<(\?xml|!doctype|html|table))', re.IGNORECASE)
 
 
@@ -46,13 +50,15 @@ class Dialect:
 def read_text(content: Content, options: Options, notes: list[str]) -> Cells:
     encoding = codecs.lookup(options.encoding or _encoding(content)).name
     try:
-        if encoding not in ("ascii", "utf-8", "utf-8-sig"):
+        if encoding not in ("utf-8", "utf-8-sig"):
             content = str(content, encoding).encode()
         start = len(codecs.BOM_UTF8) if content[:3] == codecs.BOM_UTF8 else 0
         lines = list(islice(_lines(content, start), HEAD_ROWS))
         dialect = _dialect(lines, options.separator)
         notes.append(f"{SEPARATORS.get(dialect.separator, quote(dialect.separator))}-separated")
         notes.append(encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125"))
+        if not options.encoding and encoding not in _UNICODE:
+            notes[-1] += " (if letters look wrong, use --encoding)"
         reader = dialect.rows(lines)
         head = [(row, reader.line_num) for row in reader]
         ends = [0, *(end for _, end in head)]
@@ -65,19 +71,27 @@ def read_text(content: Content, options: Options, notes: list[str]) -> Cells:
             f"It is not all {encoding.upper()} text. Name its encoding with --encoding, or save it as UTF-8."
         ) from error
     _check_quotes(content, columns, dialect)
+    if len(columns) == 1:
+        _check_one_column(layout.names[0], columns[0])
     return Cells(layout.names, columns, decimal="." if dialect.separator in ", " else None)
 
 
 def _encoding(content: Content) -> str:
     import chardet
 
-    # ASCII says nothing of the encoding, so the sample starts where it ends.
+    # ASCII says nothing of the encoding, so the sample is of lines that hold more. In UTF-16 that is NUL.
     blocks = range(0, len(content), _BLOCK)
     start = next((at for at in blocks if not content[at : at + _BLOCK].isascii()), 0)
-    sample = content[start : start + 3 * _BLOCK]
-    encoding = chardet.detect(sample, max_bytes=2 * _BLOCK, exclude_encodings=["utf-7", "hz"])["encoding"]
+    # It ends between two characters: at a multiple of four bytes, after a digit, a separator or a NUL.
+    ends = range(start + _BLOCK, len(content), 4)
+    lines = content[start : next((at for at in ends if content[at - 1] < ord("@")), len(content))]
+    sample = b"".join(line for line in lines.splitlines(True) if b"\0" in line or not line.isascii())
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
     if encoding is None:
-        raise InputError("It is not text, Parquet, Feather or a workbook. Save the table as one of those.")
+        raise InputError(
+            "It is not Parquet, Feather, a workbook or text in a usual encoding. "
+            "Name its encoding with --encoding, or save it as UTF-8."
+        )
     return encoding
 
 
@@ -96,10 +110,21 @@ def _dialect(lines: list[str], separator: str | None) -> Dialect:
     rows = max(3, _SAMPLE // max(map(len, filled), default=1))
     sample = "\n".join(filled if len(filled) <= rows else [filled[0], *filled[-rows:]])
     found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(SEPARATORS))
-    separator = separator or (found and found.delimiter) or ","
+    separator = separator or _separator(filled, found and found.delimiter)
     mark = "'" if found and found.quotechar == "'" else '"'
     escape = "\\" if found and found.escapechar == "\\" else None
     return Dialect(separator, mark, escape, padded=any(f"{separator} {mark}" in line for line in filled))
+
+
+def _separator(lines: list[str], found: str | None) -> str:
+    """A table of one column has none, though its numbers may have commas and its words spaces."""
+    if found == "," and _ONE_COLUMN.fullmatch("\n".join(lines)):
+        return ";"
+    if found == " " and not all(
+        re.search(r"(^|\s)[-+]?\.?\d|\"", line) for line in lines[len(lines) // 2 :][:3]
+    ):
+        return ","
+    return found or ","
 
 
 def _columns(
@@ -141,6 +166,17 @@ def _checked(reader: Any, above: int, width: int, notes: list[str]) -> Iterator[
         yield row
     if short:
         notes.append(f"{counted(len(short), 'short row')} filled with missing values, from line {short[0]:,}")
+
+
+def _check_one_column(name: str, column: Text) -> None:
+    lines = [line for line in (name, *column[:HEAD_ROWS].to_pylist()) if line]
+    for sign in ",;\t|~^:¦§\x1f\x01":
+        counts = {line.count(sign) for line in lines}
+        if name and len(lines) > 1 and len(counts) == 1 and 0 not in counts:
+            raise InputError(
+                f"It reads as one column, but each line holds {quote(sign)}. Name the separator with "
+                "--separator, or remove the quotes around whole lines."
+            )
 
 
 def _check_quotes(content: Content, columns: list[Text], dialect: Dialect) -> None:

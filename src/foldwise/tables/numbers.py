@@ -27,6 +27,8 @@ _DIGITS = {
     ".": r"^(?:\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?$",
     ",": r"^(?:\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,\d+)?$",
 }
+_INFINITY = "(inf|infinity|∞)"
+_CODE_NAME = re.compile(r"(?i)(^|[\W_])(id|no|nr|key|code)\W*$|(?-i:[a-z](I[dD]|No|Code)$)|invoice$|zip|#")
 _CODE = r"^(?:[A-Z]+[-_/]?\d[-_/.A-Z\d]*|\d+[-_/]?[A-Za-z][-_/A-Z\d]*|\d+[-_/][-_/\d]+)$"
 
 
@@ -39,7 +41,7 @@ class Written:
     parts: Any
 
     @classmethod
-    def of(cls, text: Text) -> "Written | None":
+    def of(cls, text: Text, name: str) -> "Written | None":
         """None where the column is not numbers."""
         filled = [cell for cell in probe(text).to_pylist() if not NO_VALUE.fullmatch(cell)]
         if len(filled) > 10 and sum(bool(re.match(NUMBER, cell)) for cell in filled) < len(filled) / 3:
@@ -49,7 +51,7 @@ class Written:
             pc.match_substring_regex(cells, "[０-９]"), pc.utf8_normalize(cells, "NFKC"), cells
         )
         written = cls(cells, rows, pc.extract_regex(digits, NUMBER))
-        return written if written._are_numbers() else None
+        return written if written._are_numbers(name) else None
 
     @cached_property
     def counts(self) -> Array:
@@ -82,31 +84,32 @@ class Written:
         return str(self.cells[marked[0]]) if len(marked) else None
 
     def values(self, mark: str) -> Array:
-        fits = self.fits[mark]
-        digits = pc.replace_substring_regex(self._part("digits"), rf"[^\d{mark}]", "")
-        joined = pc.binary_join_element_wise(
-            pc.replace_substring(digits, ",", "."), self._part("exponent"), pa.scalar("", digits.type)
-        )
-        numbers = np.full(len(fits), np.nan)
-        numbers[fits] = joined.filter(fits).cast(pa.float64()).to_numpy()
-        negative = self._has("sign", "[-−–]") | self._has("inner", ".") | self._has("close", ".")
-        numbers[negative] *= -1
-        numbers[self._is(r"(?i)^\+?(inf|infinity|∞)$")] = np.inf
-        numbers[self._is(r"(?i)^-(inf|infinity|∞)$")] = -np.inf
+        """Each row's number. A cell that makes sense only with the other mark is read with that."""
+        numbers = np.full(len(self.cells), np.nan)
+        for each in _DIGITS:
+            fits = self.fits[each] & (each == mark or ~self.fits[mark])
+            digits = pc.replace_substring_regex(self._part("digits").filter(fits), rf"[^\d{each}]", "")
+            parts = pc.replace_substring(digits, ",", "."), self._part("exponent").filter(fits)
+            numbers[fits] = pc.binary_join_element_wise(*parts, pa.scalar("", digits.type)).cast(pa.float64())
+        numbers[self._has("sign", "[-−–]") | self._has("inner", ".") | self._has("close", ".")] *= -1
+        numbers[self._is(rf"(?i)^\+?{_INFINITY}$")] = np.inf
+        numbers[self._is(rf"(?i)^-{_INFINITY}$")] = -np.inf
         return numbers[self.rows]
 
     def odd(self, fits: Array) -> Array:
         """Which cells hold something that is neither a number nor a way to say that there is none."""
-        return ~fits & ~self._is(f"(?i)^(?:{NO_VALUE.pattern}|[-+]?(inf|infinity|∞))$")
+        return ~fits & ~self._is(f"(?i)^(?:{NO_VALUE.pattern}|[-+]?{_INFINITY})$")
 
-    def _are_numbers(self) -> bool:
+    def _are_numbers(self, name: str) -> bool:
         fits = self.fits["."] | self.fits[","]
         odd = self.odd(fits)
         numbers, others = self.counts[fits].sum(), self.counts[odd].sum()
         if others >= numbers:
             return False
         measured = self._has("digits", "[.,]")[fits].mean() > 0.1
-        if not measured and self._is(r"^(0\d+|\d{16,})$").any():
+        if not measured and self._is(r"^(0\d+|(\d ?){16,})$").any():
+            return False
+        if _CODE_NAME.search(name) and (odd & self._is(r"\d")).any():
             return False
         if others <= 3 and numbers >= 4 * others:
             return True

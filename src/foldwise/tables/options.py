@@ -1,6 +1,5 @@
 """What a user can say about a file, where the file itself does not settle it."""
 
-import codecs
 from dataclasses import dataclass, replace
 
 from foldwise.data.dates import ORDERS, DateOrder
@@ -39,8 +38,8 @@ class Options:
                 "header=False says that there is none."
             )
         try:
-            codecs.lookup(self.encoding or "utf-8")
-        except LookupError:
+            "text".encode(self.encoding or "utf-8")
+        except (LookupError, UnicodeError):
             raise InputError(
                 f'There is no encoding {quote(self.encoding)}. Use a name such as "utf-8" or "cp1252".'
             ) from None

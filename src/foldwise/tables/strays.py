@@ -7,18 +7,21 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from foldwise.data import Array
-from foldwise.tables.cells import Cells, Text, mask
+from foldwise.tables.cells import NO_VALUE, Cells, Text, mask
 from foldwise.text import counted, quote
 
 _TOTALS = (
     "(grand |sub-? ?)?totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme|totale?|totaal"
     "|suma|somme|razem|toplam|итого|всего|合計|合计|总计|総計|小計|합계"
 )
-_SUMMARIES = (
-    f"{_TOTALS}|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|overall|count|min|max"
-)
+_SUMMARIES = f"{_TOTALS}|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio"
 _TOTAL = re.compile(rf"(?i)^ *(?:(?:{_TOTALS})(?:[ :].*)?|.* (?:sub)?total) *$")
 _SUMMARY = re.compile(rf"(?i)\W*(?:{_SUMMARIES})\W*")
+_PERHAPS_SUMMARY = re.compile(
+    r"(?i)\W*(?:overall|all|count|rows|records|min|max|std|sd)\W*"
+)  # or Max, a name
+_REMARK = re.compile(r"(?i)[^\w+-]+(\D|\d+ |$)|(sources?|notes?|quelle|generated|exported)\b|.*: ")
+_VALUE = re.compile(r"[-+]?\.?\d[-+\d.,/:TZe ]*")
 _LAST_ROWS = 30
 _SEARCHED_ROWS = 200_000  # sheets with subtotals are smaller
 _LABEL_COLUMNS = 3
@@ -57,9 +60,8 @@ def _ends_in_sum(values: Array) -> bool:
     # A sum that is no larger than its parts, as among zeros and ones, can be chance.
     if not np.isfinite(last) or (np.abs(others[:1000]) >= abs(last)).any():
         return False
-    return np.count_nonzero(np.nan_to_num(others)) >= 3 and bool(
-        abs(np.nansum(others) - last) <= 1e-4 * abs(last)
-    )
+    rounding = 1e-4 * abs(last) if values.dtype.kind == "f" else 0
+    return np.count_nonzero(np.nan_to_num(others)) >= 3 and bool(abs(np.nansum(others) - last) <= rounding)
 
 
 def _row(columns: list[Text], at: int) -> list[str]:
@@ -87,15 +89,21 @@ def _equal_to(columns: list[Text], cells: list[str]) -> Array:
 
 
 def _closing(columns: list[Text]) -> Array:
-    """The last rows, where they hold only words in the first cell: a source, a footnote, a count of rows."""
+    """The last rows, where they hold only a remark: a source, a footnote, a count of rows."""
     size = end = len(columns[0])
-    while len(columns) > 1 and end > max(1, size - _LAST_ROWS):
-        first, *rest = _row(columns, end - 1)
-        like_data = len(columns) == 2 and " " not in first and first[:1].isalnum()
-        if any(rest) or like_data or re.fullmatch(r"[-+]?\d[-\d.,/: ]*", first):
-            break
+    while len(columns) > 1 and end > max(1, size - _LAST_ROWS) and _is_remark(columns, end - 1):
         end -= 1
     return np.arange(end, size)
+
+
+def _is_remark(columns: list[Text], at: int) -> bool:
+    first, *rest = _row(columns, at)
+    if any(rest):  # a remark with a comma in it spills into the next cell
+        return bool(_REMARK.match(first)) and len(rest) > 2 and not any(rest[len(rest) // 2 :])
+    if _VALUE.fullmatch(first) or NO_VALUE.fullmatch(first):
+        return False
+    usual = _row(columns, 0)[0]
+    return bool(_REMARK.match(first) or _VALUE.fullmatch(usual) or first.count(" ") > usual.count(" ") + 1)
 
 
 def _totals(columns: list[Text]) -> Array:
@@ -115,10 +123,12 @@ def _totals(columns: list[Text]) -> Array:
 
 def _is_summary(columns: list[Text], at: int) -> bool:
     """Whether a row opens with a word such as "Total" or "Mean" that is not one of its column's values."""
-    column, label = next((c, cell) for c, cell in zip(columns, _row(columns, at), strict=True) if cell)
-    if not _SUMMARY.fullmatch(label):
+    row, usual = _row(columns, at), _row(columns, 0)
+    place = next((place for place, cell in enumerate(row) if cell), 0)
+    misfit = _VALUE.fullmatch(usual[place]) or _SUMMARY.fullmatch(_row(columns, at - 1)[place])
+    if not (_SUMMARY.fullmatch(row[place]) or (misfit and _PERHAPS_SUMMARY.fullmatch(row[place]))):
         return False
-    return bool(pc.sum(pc.equal(column, column[at])).as_py() == 1)
+    return bool(pc.sum(pc.equal(columns[place], columns[place][at])).as_py() == 1)
 
 
 def _labelled_total(columns: list[Text]) -> Array:

@@ -19,9 +19,10 @@ def read_workbook(content: Content, options: Options, notes: list[str]) -> Cells
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         if options.sheet is None:
             shown = [s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible]
-            sheet = _first_table(map(book.get_sheet_by_name, shown or book.sheet_names))
+            names = shown or book.sheet_names
         else:
-            sheet = book.get_sheet_by_name(_sheet_name(book.sheet_names, options.sheet))
+            names = [_sheet_name(book.sheet_names, options.sheet)]
+        sheet = _first_table(book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         rows = [[_written(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
     except calamine.CalamineError as error:
         raise InputError(
