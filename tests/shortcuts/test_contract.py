@@ -29,7 +29,7 @@ from foldwise.engine import Engine
 from foldwise.fitting import fit
 from foldwise.plan import Blocks, Partition, Plan
 from foldwise.shortcuts import SHORTCUTS, Declined, Refit, Shortcut
-from tests.shortcuts.oracle import assert_exact, make_request
+from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
 ROUNDING = 1e-8
 SINGLE_PRECISION = 1e-4
@@ -62,6 +62,7 @@ class Case:
     grid: dict = field(default_factory=dict)
     table: Callable = tall
     weighs: bool = True
+    serves_float32: bool = True  # or else may leave it to refitting, where rounding steers the real fit
     tolerance: float = ROUNDING  # more only for an iterative solver's own
 
     def __str__(self):
@@ -94,7 +95,8 @@ CASES = [
     Case("moments", PLSRegression(), {"n_components": [1, 3]}, weighs=False),
     Case("moments", LinearDiscriminantAnalysis(), weighs=False),
     Case("moments", scaled(GaussianNB())),
-    Case("logistic", scaled(LogisticRegression()), {"model__C": [0.1, 1, 3]}),
+    Case("wide ridge", scaled(Ridge()), ALPHAS, table=wide, serves_float32=False),
+    Case("logistic", scaled(LogisticRegression()), {"model__C": [0.1, 1, 3]}, serves_float32=False),
     Case("forest sizes", ExtraTreesClassifier(random_state=0), SIZES),
     Case("boosting sizes", GradientBoostingRegressor(subsample=0.8, random_state=0), SIZES),
     Case("LightGBM sizes", LGBMClassifier(min_child_samples=3, verbose=-1), SIZES),
@@ -215,7 +217,10 @@ def test_weights(case):
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.table is not texts], ids=str)
 def test_single_precision(case):
-    check_exact(case, dtype=np.float32)
+    if case.serves_float32:
+        check_exact(case, dtype=np.float32)
+    else:
+        assert_like_refit(request_for(case, dtype=np.float32), tolerance=SINGLE_PRECISION)
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)

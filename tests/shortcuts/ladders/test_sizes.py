@@ -19,7 +19,7 @@ from sklearn.ensemble import (
 from sklearn.linear_model import Ridge
 from xgboost import XGBClassifier, XGBRegressor
 
-from foldwise.data import Truth
+from foldwise.data import Groups, Truth
 from foldwise.engine import Engine
 from tests.shortcuts.ladders.tables import assert_declined, table
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
@@ -126,8 +126,11 @@ def test_several_labels(model, ladder):
     ],
     ids=named,
 )
-def test_sizes_on_both_sides_of_an_early_stop(model):
-    found = assert_exact(sizes(model, *table(), counts=(1, 30, 40)), "boosting sizes", tolerance=0)
+@pytest.mark.parametrize("group", [None, Groups(np.arange(90) // 3)])
+def test_sizes_on_both_sides_of_an_early_stop(model, group):
+    found = assert_exact(
+        sizes(model, *table(), counts=(1, 30, 40), group=group), "boosting sizes", tolerance=0
+    )
     short, stopped, longest = found.values["predict"]
     assert np.array_equal(stopped, longest)
     assert not np.array_equal(short, longest)
