@@ -153,3 +153,17 @@ def test_mixed_tables_of_other_kinds(convert):
     table = mixed_table()
     model = mixed(MODELS["lasso"], encoder=OneHotEncoder(drop="first"))
     assert_exact(make_request(model, convert(table), target(model, table[NUMBERS]), cv=2), "moments")
+
+
+@pytest.mark.parametrize("name", ["ridge", "lasso"])
+def test_nothing_but_sparse_one_hot_columns(name):
+    table, model = mixed_table(), make_pipeline(OneHotEncoder(), MODELS[name])
+    y = target(model, np.column_stack([table["town"] == "t1", table["kind"] == "no"]))
+    assert_exact(make_request(model, table[TEXTS], y, cv=2, weight=np.arange(120) % 3), "moments")
+
+
+def test_a_sparse_solve_that_rounding_sways_is_refitted():
+    table = mixed_table(400, levels=40).fillna({"a": 0, "c": 0})
+    table[NUMBERS] *= [1, 30, 1e3, 3e4]
+    steps = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), TEXTS), remainder="passthrough")
+    assert not assert_like_refit(on_table(make_pipeline(steps, Ridge()), table)).served["moments"]

@@ -3,10 +3,13 @@
 import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from joblib import parallel_config
+from sklearn.compose import ColumnTransformer
 
-from foldwise.candidate import Candidate
+from foldwise.candidate import Candidate, Step
 from foldwise.data import Array, Truth, take
 from foldwise.request import Request
 from foldwise.shortcuts.base import Declined, Shortcut
@@ -30,22 +33,28 @@ MODELS: dict[type, type[Model]] = {
     for kind in model.kinds
 }
 _SHUFFLED_COLUMNS = 72  # of targets measured at once; their products with each other go to waste
+_TRIAL_ROWS = 256
 _FEW_COLUMNS = 64  # cost next to nothing, however few the rows
 _COLUMNS_A_FIT = 200  # whose products cost as much as one real fit of a cheap model
 
 
 class FamilyShortcut(Shortcut):
     def family(self, candidate: Candidate, request: Request) -> Hashable | None:
-        if not candidate.steps or (model := MODELS.get(candidate.steps[-1].kind)) is None:
+        if not candidate.steps or candidate.steps[-1].kind not in MODELS:
             return None
-        *before, last = candidate.steps
-        require(last, model.kinds[last.kind])
-        # A family varies either the parameters or the shuffle, so that no fit is made in vain.
-        varied = model.varied if candidate.shuffle is None else ()
-        return *(step.key() for step in before), last.key(*varied), candidate.shuffle is None
+        return _key(candidate.steps, candidate.shuffle is not None)
 
     def threadsafe(self, request: Request) -> bool:
         return True
+
+
+@lru_cache(maxsize=1)  # a thousand shuffles share their steps
+def _key(steps: tuple[Step, ...], shuffled: bool) -> Hashable:
+    """A family varies either the parameters or the shuffle, so that no fit is made in vain."""
+    *before, last = steps
+    model = MODELS[last.kind]
+    require(last, model.kinds[last.kind])
+    return *(step.key() for step in before), last.key(*(() if shuffled else model.varied)), shuffled
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,22 +107,21 @@ class Family:
             raise Declined(f"the task is {self.truth.task}")
         if not set(self.request.outputs) <= set(kind.outputs):
             raise Declined("the model lacks an output that is asked for")
+        if kind.classifies and getattr(data.y, "ndim", 1) != 1:
+            raise Declined("the classes come as a column, which the model warns of")
         if data.weight is not None and not kind.weighs:
             raise Declined("the model takes no weights")
         require_table(data.X)
         return read_recipe(self.member.steps[:-1], data.X)
 
     def table(self) -> Table:
-        request, data = self.request, self.request.data
-        if data.weight is not None and not data.weight.min() >= 0:
-            raise Declined("some weights are negative")
-        table = Table(self.recipe(), data.X)
-        if table.encoded or table.recipe.sparse_below <= 1:
-            # Steps that pick and encode columns can be wrong in many ways, which one row brings out.
-            with warnings.catch_warnings(action="ignore"):
-                self.member.build()[:-1].fit_transform(
-                    take(data.X, request.plan.train(request.splits[0])[:1])
-                )
+        request, X = self.request, self.request.data.X
+        table = Table(self.recipe(), X)
+        if table.encoded or self.member.steps[0].kind is ColumnTransformer:
+            # Steps that pick and encode columns can be wrong in many ways, which a few rows bring out.
+            train = request.plan.train(request.splits[0])
+            with warnings.catch_warnings(action="ignore"), parallel_config(backend="sequential"):
+                self.member.build()[:-1].fit_transform(take(X, train[:: len(train) // _TRIAL_ROWS + 1]))
         return table
 
     def model(self) -> Model:
@@ -122,6 +130,12 @@ class Family:
             return self.kind([self.member.steps[-1].params], len(candidates))
         return self.kind([candidate.steps[-1].params for candidate in candidates], 1)
 
+    def weights(self) -> Array | None:
+        weight = self.request.data.weight
+        if weight is not None and not np.min(weight) >= 0:
+            raise Declined("some weights are negative")
+        return None if weight is None else np.asarray(weight, float)
+
     def targets(self) -> Array:
         """Rows x columns: the target, or each candidate's shuffle of it."""
         values = self.truth.values.reshape(len(self.truth.values), -1)
@@ -129,7 +143,7 @@ class Family:
         return np.ascontiguousarray(np.vstack([each.T for each in shuffles]).T) if shuffles else values
 
     def gauge(self, table: Table) -> Gauge:
-        weights, targets = self.request.data.weight, self.targets()
+        weights, targets = self.weights(), self.targets()
         if self.kind.classifies:
             return Gauge(table, self.kind.diagonal, weights, labels=targets[:, 0], classes=self.outputs)
         return Gauge(table, self.kind.diagonal, weights, targets)

@@ -45,10 +45,12 @@ class Features:
     def transform(self, moments: Moments) -> Moments:
         """The moments of the features less their offsets, and of the targets. Uses up the given ones."""
         moments = self.filling.apply(moments)
-        targets = np.ones((len(self.rows), moments.mean.shape[-1] - self.table.width))
-        scale, scatter = np.hstack([self.scale * ~self.flat, targets]), moments.scatter
+        width, scatter = self.table.width, moments.scatter
+        level, squares = moments.mean[0, :, width:], moments.squares[0, :, width:]
+        varies = squares > moments.weight[0, :, None] * (1e-13 * level) ** 2
+        scale = np.hstack([self.scale * ~self.flat, varies])
         scatter *= scale**2 if moments.diagonal else scale[:, :, None] * scale[:, None, :]
-        return Moments(moments.weight, moments.mean * np.hstack([self.scale, targets]), scatter)
+        return Moments(moments.weight, moments.mean * np.hstack([self.scale, np.ones_like(level)]), scatter)
 
     def precise(self, recentred: bool) -> Array:
         """Where the real pipeline keeps its digits. With columns far from 0 it does only if a scaler takes

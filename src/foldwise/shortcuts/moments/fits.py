@@ -19,8 +19,8 @@ from foldwise.shortcuts.moments.pieces import CACHED, runs, spread
 from foldwise.shortcuts.moments.quantiles import training_quantiles
 from foldwise.shortcuts.moments.table import Table
 
-_COPIES = 4  # of the blocks' moments, while they are gathered and summed
-_FEWEST_BLOCKS = 4
+_COPIES = 6  # of the blocks' moments, while they are gathered and summed
+_FEWEST_BLOCKS = 3
 
 
 def room(request: Request, size: int) -> int:

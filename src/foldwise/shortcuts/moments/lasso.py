@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+from scipy.linalg import lapack
 from sklearn import config_context
 from sklearn.linear_model import ElasticNet, Lasso, enet_path
 
@@ -10,6 +11,7 @@ from foldwise.data import Array
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.model import Regressor
 from foldwise.shortcuts.moments.rules import Params, Rules, among, amount, count, flag, seed, share
+from foldwise.shortcuts.moments.solvers import equilibrated
 
 _RULES: Rules = {
     "alpha": lambda value: amount(value) and value > 0,
@@ -38,24 +40,29 @@ class LassoModel(Regressor):
         with config_context(skip_parameter_validation=True):
             for at, rows in enumerate(features.rows):
                 kept = order[features.filling.kept[at, order]]
-                own = products[at] * (rows / weight[at])  # the real model scales the weights to average 1
-                gram = own[np.ix_(kept, kept)]
-                for target, column in enumerate(range(table.width, len(own))):
-                    problem = gram, own[column, kept], own[column, column], rows
-                    coef[at, :, target][:, kept] = [_descend(params, *problem) for params in self.settings]
+                # The real model scales the weights to an average of 1, and its penalty by the rows.
+                root = _root(products[at] * (rows / weight[at]))
+                X = np.asfortranarray(root[:, kept])
+                for target, y in enumerate(np.ascontiguousarray(root[:, table.width :].T)):
+                    coef[at, :, target][:, kept] = [_descend(params, X, y, rows) for params in self.settings]
         return coef
 
 
-def _descend(params: Params, gram: Array, cross: Array, squares: float, rows: float) -> Array:
-    """Of the rows it reads only their count and the target's length, so one row stands in for them."""
-    path = enet_path(
-        np.zeros((1, len(gram))),
-        np.sqrt([squares]),
-        alphas=[params["alpha"] * rows],
+def _root(products: Array) -> Array:
+    """A few made-up rows with these cross-products, which are all that the steps depend on."""
+    correlations, scale = equilibrated(products)
+    factor, pivots, rank, _ = lapack.dpstrf(correlations)
+    return np.asarray(np.triu(factor)[: max(rank, 1), np.argsort(pivots)] / scale)
+
+
+def _descend(params: Params, X: Array, y: Array, rows: float) -> Array:
+    _, coef, _ = enet_path(
+        X,
+        y,
+        alphas=[params["alpha"] * rows / len(X)],
         l1_ratio=params.get("l1_ratio", 1.0),
-        precompute=gram,
-        Xy=cross,
+        precompute=False,
         check_input=False,
         **{name: params[name] for name in ("positive", "tol", "max_iter", "random_state")},
     )
-    return np.asarray(path[1][:, 0])
+    return np.asarray(coef[:, 0])

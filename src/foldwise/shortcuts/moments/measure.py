@@ -9,9 +9,11 @@ from scipy import sparse
 
 from foldwise.data import Array
 from foldwise.plan import Segments
-from foldwise.shortcuts.moments.moments import Moments, nonzero
+from foldwise.shortcuts.moments.moments import Moments, centre, nonzero, products
 from foldwise.shortcuts.moments.pieces import CACHED, pieces, runs, spread
 from foldwise.shortcuts.moments.table import Table
+
+_MANY_LEVELS = 100  # from here on, one-hot columns are faster counted than multiplied
 
 
 def block_size(width: int, classes: int, diagonal: bool) -> int:
@@ -43,11 +45,14 @@ class Gauge:
         shape = (width,) if self.diagonal else (width, width)
         total = Moments(np.zeros(len(cells)), np.zeros((len(cells), width)), np.zeros((len(cells), *shape)))
         # Enough rows that their moments are small beside them, in memory and in the time to add them up.
-        step = max(CACHED // width, 1 if self.diagonal else 4 * width if self.table.levels else 512)
-        cut = pieces(cells.bounds[:-1], cells.sizes, max(8 * step, 16 * shape[0] * (len(shape) - 1)), step)
+        step = max(2 * CACHED // width, 1 if self.diagonal else 1024)
+        if self.table.levels > _MANY_LEVELS and not self.diagonal:
+            step = 8192
+        longest = 4 * step if self.diagonal else max(4 * step, 16 * width)
+        cut = pieces(cells.bounds[:-1], cells.sizes, longest, CACHED // width)
 
         def measure(rows: Array) -> Moments:
-            return reduce(add, (self._moments(rows[:, run]) for run in runs(rows.shape[1], 2 * step)))
+            return reduce(add, (self._moments(rows[:, run]) for run in runs(rows.shape[1], step)))
 
         parts = spread(lambda piece: measure(piece.rows(cells)), cut, len(cells.rows) * width)
         for piece, part in zip(cut, parts, strict=True):
@@ -64,22 +69,34 @@ class Gauge:
         return Segments.sized(blocks.rows[order], np.bincount(cells, minlength=count))
 
     def _moments(self, rows: Array) -> Moments:
-        weights = None if self.weights is None else self.weights[rows]
-        counted = self.table.levels > 32 and len(rows) == 1 and not self.diagonal
-        values = self.table.numbers(rows) if counted else self.table.read(rows)
+        table, weights = self.table, None if self.weights is None else self.weights[rows]
+        counted = table.levels > _MANY_LEVELS and len(rows) == 1 and not self.diagonal
+        weight, mean, values = centre(table.numbers(rows) if counted else table.read(rows), weights)
+        moments, centred = Moments(weight, mean, products(values, self.diagonal)), [values]
         if self.targets is not None:
-            values = np.concatenate([values, self.targets.take(rows, axis=0)], axis=-1)
-        moments = Moments.of(values, weights, diagonal=self.diagonal)
-        return self._with_levels(moments[0], values[0], rows[0])[None] if counted else moments
+            _, level, targets = centre(self.targets.take(rows, axis=0), weights)
+            moments = _beside(moments, Moments(weight, level, products(targets)), values.mT @ targets)
+            centred.append(targets)
+        return (
+            self._with_levels(moments, np.concatenate(centred, axis=-1)[0], rows[0]) if counted else moments
+        )
 
     def _with_levels(self, dense: Moments, centred: Array, rows: Array) -> Moments:
         """Add the one-hot columns, whose products are counts and sums, without writing out their zeros."""
         codes, levels = self.table.codes[rows], self.table.levels
         roots = np.ones(len(rows)) if self.weights is None else np.sqrt(self.weights[rows])
         starts = np.arange(0, codes.size + 1, codes.shape[1])
-        hot = sparse.csr_array((roots.repeat(codes.shape[1]), codes.ravel(), starts), (len(rows), levels))
-        pairs, cross = (hot.T @ hot).toarray(), hot.T @ centred
+        hot = sparse.csc_array((roots.repeat(codes.shape[1]), codes.ravel(), starts), (levels, len(rows)))
+        pairs = (hot @ hot.T).toarray()
         shares = pairs.diagonal() / nonzero(dense.weight)
         pairs -= np.outer(pairs.diagonal(), shares)
-        scatter = np.block([[pairs, cross], [cross.T, dense.scatter]])
-        return Moments(np.asarray(dense.weight), np.concatenate([shares, dense.mean]), scatter)
+        return _beside(Moments(dense.weight, shares[None], pairs[None]), dense, (hot @ centred)[None])
+
+
+def _beside(left: Moments, right: Moments, cross: Array) -> Moments:
+    """The moments of both sets of columns, given their products with each other."""
+    mean, at = np.concatenate([left.mean, right.mean], axis=-1), cross.shape[1]
+    scatter = np.empty((*mean.shape, mean.shape[1]))
+    scatter[:, :at, :at], scatter[:, :at, at:] = left.scatter, cross
+    scatter[:, at:, :at], scatter[:, at:, at:] = cross.mT, right.scatter
+    return Moments(left.weight, mean, scatter)

@@ -20,15 +20,10 @@ class Moments:
     scatter: Array  # ... x columns x columns; or just the diagonal, for models that need no more
 
     @classmethod
-    def of(cls, values: Array, weights: Array | None, *, diagonal: bool) -> "Moments":
-        """Measure sets x rows x columns. The values are left centred, times the weights' roots."""
-        shares = np.ones(values.shape[:-1]) if weights is None else weights
-        weight = shares.sum(axis=-1)
-        mean = (shares[..., None, :] @ values)[..., 0, :] / nonzero(weight)[..., None]
-        values -= mean[..., None, :]
-        if weights is not None:
-            values *= np.sqrt(weights)[..., None]
-        return cls(weight, mean, _products(values, diagonal))
+    def of(cls, values: Array, weights: Array | None = None, *, diagonal: bool = False) -> "Moments":
+        """Measure sets x rows x columns."""
+        weight, mean, centred = centre(values, weights)
+        return cls(weight, mean, products(centred, diagonal))
 
     @property
     def diagonal(self) -> bool:
@@ -51,7 +46,7 @@ class Moments:
     def __add__(self, other: "Moments") -> "Moments":
         weight = self.weight + other.weight
         share, gap = other.weight / nonzero(weight), other.mean - self.mean
-        scatter = _products((gap * np.sqrt(self.weight * share)[..., None])[..., None, :], self.diagonal)
+        scatter = products((gap * np.sqrt(self.weight * share)[..., None])[..., None, :], self.diagonal)
         scatter += self.scatter
         scatter += other.scatter
         return Moments(weight, self.mean + gap * share[..., None], scatter)
@@ -63,7 +58,7 @@ class Moments:
         mean = shares @ self.mean / nonzero(weight)[..., None]
         gaps = self.mean[..., None, :, :] - mean[..., None, :]
         gaps *= np.sqrt(shares)[..., None]
-        scatter = _products(gaps, self.diagonal)
+        scatter = products(gaps, self.diagonal)
         scatter += (counts @ self.scatter.reshape(*self.weight.shape, -1)).reshape(scatter.shape)
         return Moments(weight, mean, scatter)
 
@@ -89,11 +84,25 @@ class Moments:
         return (by_set if classes == 1 else by_set.pool(np.ones((1, classes))))[:, 0]
 
 
+def centre(values: Array, weights: Array | None) -> tuple[Array, Array, Array]:
+    """The weight and mean of sets x rows x columns, and the rows centred, times the weights' roots.
+
+    Values that can be written to are used up.
+    """
+    shares = np.ones(values.shape[:-1]) if weights is None else weights
+    weight = shares.sum(axis=-1)
+    mean = (shares[..., None, :] @ values) / nonzero(weight)[..., None, None]
+    centred = np.subtract(values, mean, out=values if values.flags.writeable else None)
+    if weights is not None:
+        centred *= np.sqrt(weights)[..., None]
+    return weight, mean[..., 0, :], centred
+
+
 def nonzero(divisor: Array) -> Array:
-    return np.where(divisor == 0, 1, divisor)
+    return np.asarray(divisor + (divisor == 0))
 
 
-def _products(centred: Array, diagonal: bool) -> Array:
+def products(centred: Array, diagonal: bool = False) -> Array:
     if diagonal:
         return np.asarray(np.einsum("...rc,...rc->...c", centred, centred))
     if centred.shape[-2] == 1:

@@ -66,7 +66,7 @@ def _fit(fitter: Fitter, model: Regressor, gauge: Gauge, splits: Array, rows: Ar
     assert gauge.targets is not None
     width, values = fitter.table.width, fitter.table.read(rows)
     columns = Moments(rest.weight, rest.mean[..., :width], rest.scatter[..., :width, :width])
-    whole = columns + Moments.of(values[None].copy(), None, diagonal=False)[None]
+    whole = columns + Moments.of(values[None].copy())[None]
     features = fitter.features(splits[:1], whole.overall())
     count, mean, level = whole.weight.item(), whole.mean[0, 0], rest.mean[0, 0, width:]
     # Scaled for one row fewer, the whole set's penalty is the one that each row then lowers.

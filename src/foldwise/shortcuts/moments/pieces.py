@@ -59,4 +59,10 @@ def spread(function: Callable[[Item], Outcome], items: Sequence[Item], numbers: 
         with np.errstate(all="ignore"):
             return function(item)
 
-    return threads.spread(quietly, items) if numbers >= _WORTH_THREADS else list(map(quietly, items))
+    def alone(item: Item) -> Outcome:
+        with threads.grant(1):
+            return quietly(item)
+
+    if numbers < _WORTH_THREADS or len(items) == 1:
+        return list(map(quietly, items))
+    return threads.spread(alone, items)

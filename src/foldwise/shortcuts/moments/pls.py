@@ -68,7 +68,7 @@ class PartialLeastSquares(Regressor):
             left -= (gains**2 * variance)[..., 0]
             path[:, step] = gains * rotation
             for kept, new in ((weights, weight), (loadings, image / variance), (rotations, rotation)):
-                kept[:, :, step] = np.nan_to_num(new[:, :, 0])
+                kept[:, :, step] = new[:, :, 0]
         return np.cumsum(path, axis=1)
 
     def _direction(self, cross: Array) -> Array:

@@ -12,6 +12,8 @@ from foldwise.shortcuts.moments.model import Regressor, worst_condition
 from foldwise.shortcuts.moments.rules import Rules, among, amount, count, flag, optional, seed
 from foldwise.shortcuts.moments.solvers import solve_shifted
 
+_SHAKES = (0, 1e-15, -1e-14, 1e-13)
+
 
 class RidgeModel(Regressor):
     kinds: ClassVar[dict[type, Rules]] = {
@@ -40,14 +42,22 @@ class RidgeModel(Regressor):
         tall = features.filling.kept.sum(axis=1) <= features.rows
         for at in np.flatnonzero(sparse & tall) if self.params["solver"] == "auto" else ():
             kept = features.filling.kept[at]
-            coef[at] = 0
+            own, coef[at] = gram[at][np.ix_(kept, kept)], 0
             coef[at][..., kept] = [
-                [self._descend(gram[at][np.ix_(kept, kept)], alpha, column) for column in cross[at, kept].T]
-                for alpha in alphas
+                [self._descend(own, a, each) for each in cross[at, kept].T] for a in alphas
             ]
         return coef
 
     def _descend(self, gram: Array, alpha: float, cross: Array) -> Array:
-        """On sparse features Ridge runs conjugate gradients, and stops well short of the solution."""
-        gram[np.diag_indices_from(gram)] += alpha
-        return np.asarray(cg(gram, cross, rtol=self.params["tol"], maxiter=self.params["max_iter"])[0])
+        """On sparse features Ridge runs conjugate gradients, and stops well short of the solution.
+
+        Their steps can magnify rounding. So they are taken again on slightly shaken numbers, and trusted
+        only if the fitted values stay within the solver's tolerance, and near enough to the solution.
+        """
+        tol, limit = self.params["tol"], self.params["max_iter"]
+        shakes = 1 + np.outer(_SHAKES, np.cos(np.arange(len(gram)) ** 2))
+        shifted = gram + alpha * np.eye(len(gram))
+        coef, *again = (cg(shifted * np.outer(s, s), cross, rtol=tol, maxiter=limit)[0] for s in shakes)
+        short = (cg(shifted, cross, rtol=tol / 1000)[0] - coef) / 50
+        moved = max(gap @ gram @ gap for gap in (short, *(again - coef)))
+        return np.where(moved <= max(tol, 1e-9) ** 2 * (coef @ gram @ coef), coef, np.nan)

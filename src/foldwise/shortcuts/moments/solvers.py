@@ -82,11 +82,11 @@ def _directly(gram: Array, cross: Array, alpha: float) -> Array:
 def _by_reduction(gram: Array, cross: Array, alphas: Array) -> Array:
     """Rotate the matrix to a tridiagonal one, a fraction of the work of finding its eigenvectors."""
     width, targets = cross.shape
-    reflectors, middle, beside, tau, _ = lapack.dsytrd(gram, lower=1, lwork=32 * width)
+    reflectors, middle, beside, tau, _ = lapack.dsytrd(gram, lower=1, lwork=8 * width)
     reflectors = np.asfortranarray(reflectors[1:, :-1])
 
     def rotate(columns: Array, transposed: str) -> Array:
-        rest = lapack.dormqr("L", transposed, reflectors, tau, columns[1:], 32 * columns.shape[1])[0]
+        rest = lapack.dormqr("L", transposed, reflectors, tau, columns[1:], columns.shape[1])[0]
         return np.vstack([columns[:1], rest])
 
     # The systems of all alphas, end to end, are one tridiagonal system.

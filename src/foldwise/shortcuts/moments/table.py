@@ -39,8 +39,8 @@ class Table:
         columns = [column for branch in numeric for column in branch.columns]
         self.parts = numeric_parts(X, columns) if columns else [np.empty((self.rows, 0))]
         owners = np.repeat(np.arange(len(numeric)), [len(branch.columns) for branch in numeric])
-        imputed = np.array([bool(branch.imputer) for branch in numeric], bool)[owners]
-        self.gappy = np.flatnonzero(imputed & self._misses()) if imputed.any() else np.empty(0, np.intp)
+        self.imputed = np.array([bool(branch.imputer) for branch in numeric], bool)[owners]
+        self.gappy = np.flatnonzero(self.imputed & (self.imputed.any() and self._misses()))
         self.flags = self.levels + len(columns) + np.arange(len(self.gappy))
         self.width = self.levels + len(columns) + len(self.gappy)
         self.filled, self.markers = self._filled()
@@ -51,7 +51,7 @@ class Table:
         self.numeric = {branch: np.flatnonzero(owners == at) for at, branch in enumerate(numeric)}
 
     def read(self, rows: Array) -> Array:
-        """All columns of these rows, as a new array."""
+        """All columns of sets x rows: a new array, or a view of the user's that cannot be written to."""
         if not self.levels:
             return self.numbers(rows)
         values = np.zeros((*rows.shape, self.width))
@@ -63,13 +63,12 @@ class Table:
         """All but the one-hot columns."""
         values = self._take(rows)
         if self.origin.any():
-            values -= self.origin
+            values = np.subtract(values, self.origin, out=values if values.flags.writeable else None)
         if not len(self.gappy):
             return values
-        missing = np.isnan(values[..., self.gappy])
-        *where, columns = np.nonzero(missing)
-        values[*where, self.gappy[columns]] = 0
-        return np.concatenate([values, missing], axis=-1)
+        missing = np.isnan(values)
+        missing &= self.imputed
+        return np.concatenate([np.where(missing, 0, values), missing.take(self.gappy, axis=-1)], axis=-1)
 
     def times(self, rows: Array, coef: Array) -> Array:
         """Multiply sets x outputs x columns by the columns of sets x rows, to sets x outputs x rows."""
@@ -102,6 +101,10 @@ class Table:
         first = self.parts[0]
         if len(self.parts) > 1:
             return np.moveaxis(np.array([part[:, 0][rows] for part in self.parts], float), 0, -1)
+        if first.dtype == float and _is_run(rows.ravel()):
+            view = first[rows.flat[0] :][: rows.size].reshape(*rows.shape, first.shape[1])
+            view.flags.writeable = False
+            return view
         if first.flags.c_contiguous:
             return first.take(rows, axis=0).astype(float, copy=False)
         if first.flags.f_contiguous:
@@ -136,6 +139,10 @@ class Table:
             self.encoded.append(Encoded(branch, self.levels + np.arange(count), imputed, fill))
             self.levels += count
         return codes
+
+
+def _is_run(rows: Array) -> bool:
+    return bool(rows[0] >= 0 and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all())
 
 
 def _coded(branch: Branch, X: Any, column: int) -> tuple[Array, int, bool, int | None]:

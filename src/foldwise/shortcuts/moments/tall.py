@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise import threads
 from foldwise.data import Array
 from foldwise.predictions import Predictions, Tile
 from foldwise.request import Request
@@ -57,7 +58,8 @@ class FromMoments(FamilyShortcut):
         _require_tall(family, table.width)
         if _fitted_in_tiles(family):
             return _State(table)
-        fits = list(_fits(request, table))
+        with threads.limit("blas", 1):
+            fits = list(_fits(request, table))
         if len(fits) > 1:
             splits, fitted = zip(*fits, strict=True)
             fits = [(np.concatenate(splits), tuple(map(np.concatenate, zip(*fitted, strict=True))))]
@@ -80,8 +82,9 @@ class FromMoments(FamilyShortcut):
 
     def predict(self, state: _State, tile: Request) -> Predictions:
         answers = Answers(tile, state.table, Family.of(tile).model())
-        for splits, fitted in state.of(tile):
-            answers.add(splits, fitted)
+        with threads.limit("blas", 1):
+            for splits, fitted in state.of(tile):
+                answers.add(splits, fitted)
         return answers.finish()
 
 

@@ -14,7 +14,7 @@ from foldwise.shortcuts.moments.answers import Answers
 from foldwise.shortcuts.moments.family import Family, FamilyShortcut
 from foldwise.shortcuts.moments.fits import Fitter
 from foldwise.shortcuts.moments.model import Fitted, Model, linear, worst_condition
-from foldwise.shortcuts.moments.moments import Moments
+from foldwise.shortcuts.moments.moments import Moments, centre, products
 from foldwise.shortcuts.moments.pieces import runs, spread
 from foldwise.shortcuts.moments.ridge import RidgeModel
 from foldwise.shortcuts.moments.solvers import solve_shifted
@@ -50,7 +50,7 @@ class WideRidge(FamilyShortcut):
         model = family.model()
         answers, fit = (
             Answers(tile, state, model),
-            partial(_fit, Fitter(tile, state), model, family.targets()),
+            partial(_fit, Fitter(tile, state), model, family.targets(), family.weights()),
         )
 
         def answer(split: Array) -> None:
@@ -61,17 +61,18 @@ class WideRidge(FamilyShortcut):
         return answers.finish()
 
 
-def _fit(fitter: Fitter, model: Model, targets: Array, split: Array) -> Fitted | None:
+def _fit(fitter: Fitter, model: Model, targets: Array, weights: Array | None, split: Array) -> Fitted | None:
     request, table, centres = fitter.request, fitter.table, model.params["fit_intercept"]
     train = request.plan.train(request.splits[split[0]])
-    values, targets = table.read(train[None]), targets[train]
-    features = fitter.features(split, Moments.of(values, None, diagonal=True))
+    count, mean, values = centre(table.read(train[None]), None)
+    features = fitter.features(split, Moments(count, mean, products(values, diagonal=True)))
+    targets = targets[train]
     if not (features.usable & features.precise(centres)).all() or not np.isfinite(features.variance).all():
         return None
     values = table.fill_in(values, features.filling.fills)[0]
     values *= features.scale * ~features.flat
     # The model sees the values less `shift`. They are the features less their offsets and less `mean`.
-    mean, weights = (features.mean * features.scale)[0], request.data.weight
+    mean = (features.mean * features.scale)[0]
     shares = np.ones(len(train)) if weights is None else weights[train]
     level = shares @ targets / shares.sum() * centres
     shift = -mean - features.offset[0]
