@@ -54,6 +54,7 @@ def test_numbers(column, cells, values):
         ["5 kg", "300 g", "2 kg", "100 g", "1 kg"],
         ["1.2.3", "1.4.10", "2.0.1"],
         ["10.0.0.1", "192.168.100.200"],
+        ["10.100.200.100", "192.168.100.200"],
         ["555 123 456 789 012 345", "555 123 456 789 012 346"],
         ["0", "1", "2", "1", "3+"] * 10,
         [*map(str, range(5000, 5100)), "C5001", "C5002", "C5003", "C5004"],
@@ -88,8 +89,13 @@ def test_a_mark_that_reads_two_ways_is_settled_or_refused(column, saved):
     assert saved("x;y\n1.234;0,5\n950;1,5\n").frame["x"].tolist() == [1234, 950]
     assert saved("x;y\n1.234;0.5\n950;1.5\n").frame["x"].tolist() == [1.234, 950]
     assert saved('x,y\n1.234,"0,5"\n2.125,"1,5"\n', decimal=",").frame["x"].tolist() == [1234, 2125]
-    with pytest.raises(InputError, match='do not have "," as their decimal mark: one is "1.5"'):
+    with pytest.raises(InputError, match=r'do not have "," as their decimal mark: one is "1\.5"'):
         column(["1.5", "2.5"], decimal=",")
+
+
+def test_a_list_in_one_column_does_not_rescale_another(saved):
+    with pytest.raises(InputError, match='"x" read two ways'):
+        saved('x,ticked\n1.234,"1,2"\n2.125,"2,3"\n')
 
 
 def test_truth_values(column):

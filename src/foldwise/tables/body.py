@@ -29,7 +29,7 @@ class Body:
     @classmethod
     def of(cls, rows: list[Row]) -> "Body":
         later = rows[len(rows) // 2 :][-20:]
-        looks = {}
+        looks: dict[int, Look] = {}
         for at in _judged(max(map(len, later))):
             seen = Counter(filter(None, (_look(row[at]) for row in later if at < len(row))))
             if seen and (usual := seen.most_common(1)[0][0]) != "text":

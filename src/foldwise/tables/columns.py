@@ -36,8 +36,8 @@ def typed(
     """`usual` is the decimal mark to assume where no number in the table proves one."""
     columns = _each(lambda name: _column(name, table[name], options), table)
     proved = {column.mark for column in columns} - {None}
-    mark = options.decimal or (proved.pop() if len(proved) == 1 else usual)
-    if "," in (mark, *proved):
+    mark = options.decimal or _shared_mark(proved, usual)
+    if options.decimal == "," or (not options.decimal and "," in proved):
         notes.append("decimal commas")
     series = {}
     for name, column in zip(table, columns, strict=True):
@@ -47,6 +47,12 @@ def typed(
         series[name] = _serial_dates(name, values, notes)
         notes.extend(column.notes)
     return series
+
+
+def _shared_mark(proved: set[str | None], usual: str | None) -> str | None:
+    """The mark for columns that prove none. A table that shows both marks settles nothing."""
+    marks = (proved | {usual}) - {None}
+    return marks.pop() if len(marks) == 1 else None
 
 
 def _each(function: Callable[[str], Column], table: dict[str, Text]) -> list[Column]:

@@ -110,7 +110,7 @@ def _dialect(lines: list[str], separator: str | None) -> Dialect:
     rows = max(3, _SAMPLE // max(map(len, filled), default=1))
     sample = "\n".join(filled if len(filled) <= rows else [filled[0], *filled[-rows:]])
     found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(SEPARATORS))
-    separator = separator or _separator(filled, found and found.delimiter)
+    separator = separator or _separator(filled, found.delimiter if found else None)
     mark = "'" if found and found.quotechar == "'" else '"'
     escape = "\\" if found and found.escapechar == "\\" else None
     return Dialect(separator, mark, escape, padded=any(f"{separator} {mark}" in line for line in filled))

@@ -27,6 +27,7 @@ _DIGITS = {
     ".": r"^(?:\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?$",
     ",": r"^(?:\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,\d+)?$",
 }
+_ADDRESS = r"^[12]?\d?\d(\.[12]?\d?\d){3}$"  # 192.168.100.200 is no number of thousands
 _INFINITY = "(inf|infinity|∞)"
 _CODE_NAME = re.compile(r"(?i)(^|[\W_])(id|no|nr|key|code)\W*$|(?-i:[a-z](I[dD]|No|Code)$)|invoice$|zip|#")
 _CODE = r"^(?:[A-Z]+[-_/]?\d[-_/.A-Z\d]*|\d+[-_/]?[A-Za-z][-_/A-Z\d]*|\d+[-_/][-_/\d]+)$"
@@ -104,7 +105,7 @@ class Written:
         fits = self.fits["."] | self.fits[","]
         odd = self.odd(fits)
         numbers, others = self.counts[fits].sum(), self.counts[odd].sum()
-        if others >= numbers:
+        if others >= numbers or self.counts[self._is(_ADDRESS)].sum() > numbers * 0.9:
             return False
         measured = self._has("digits", "[.,]")[fits].mean() > 0.1
         if not measured and self._is(r"^(0\d+|(\d ?){16,})$").any():

@@ -35,7 +35,7 @@ def without_strays(cells: Cells, notes: list[str]) -> list[Text]:
         ("closing line", _closing),
         ("totals row", _totals),
     ):
-        rows = find(columns) if len(columns[0]) else []
+        rows = find(columns) if len(columns[0]) else np.arange(0)
         if len(rows):
             label = next(filter(None, _row(columns, rows[0])), None)
             notes.append(
@@ -61,7 +61,7 @@ def _ends_in_sum(values: Array) -> bool:
     if not np.isfinite(last) or (np.abs(others[:1000]) >= abs(last)).any():
         return False
     rounding = 1e-4 * abs(last) if values.dtype.kind == "f" else 0
-    return np.count_nonzero(np.nan_to_num(others)) >= 3 and bool(abs(np.nansum(others) - last) <= rounding)
+    return bool(np.count_nonzero(np.nan_to_num(others)) >= 3 and abs(np.nansum(others) - last) <= rounding)
 
 
 def _row(columns: list[Text], at: int) -> list[str]:

@@ -40,7 +40,7 @@ def one_spelling(words: pd.Series, text: Text, notes: list[str]) -> pd.Series:
     spellings = defaultdict(list)
     for label in counts.index:
         spellings[normalize("NFKC", label).casefold().removesuffix(".")].append(label)
-    same = {}
+    same: dict[str, str] = {}
     for word, (usual, *others) in spellings.items():
         if others and _case_is_style(word, [usual, *others]):
             same |= dict.fromkeys(others, usual)
