@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from foldwise.splits import kfold, make_plan, set_aside
 from foldwise.splits.cover import cover
+from foldwise.splits.mend import mend
 from foldwise.splits.rows import Rows
 from tests.splits.tables import as_lists, class_counts, from_counts, partition, refusal, rows
 
@@ -44,10 +46,11 @@ def test_small_cases_match_exhaustive_search():
     assert found[:, 1].sum() <= 1.01 * best[:, 1].sum()
 
 
-def test_integer_programming_puts_classes_in_as_many_folds_as_search_does():
+@pytest.mark.parametrize("repair", [cover, partial(mend, rng=np.random.default_rng(0))])
+def test_each_repair_alone_puts_classes_in_as_many_folds_as_search_does(repair):
     for counts, k in small_cases(15):
         tally = Rows.of(from_counts(counts)).tally
-        table = tally.summed(cover(tally, np.zeros(len(counts), int), k), k)[:, :-1]
+        table = tally.summed(repair(tally, np.zeros(len(counts), int), k), k)[:, :-1]
         scarce = tally.holders < k * tally.width  # the others are left to exchanges
         assert (table[:, scarce] == 0).sum() == best_by_search(counts, k)[0]
 
@@ -55,9 +58,15 @@ def test_integer_programming_puts_classes_in_as_many_folds_as_search_does():
 @pytest.mark.parametrize("seed", range(5))
 def test_a_hidden_split_with_every_class_in_every_fold_is_found(seed):
     rng = np.random.default_rng(seed)
-    counts = np.concatenate([np.eye(4, dtype=int)[rng.integers(4, size=12)].T for _ in range(4)])
-    data = from_counts(counts[counts.any(axis=1)] * rng.integers(1, 5, 12), seed)
-    assert class_counts(data, make_plan(data, kfold(4, repeats=1))).all()
+    counts = np.concatenate([np.eye(6, dtype=int)[rng.integers(6, size=15)].T for _ in range(5)])
+    data = from_counts(counts[counts.any(axis=1)] * rng.integers(1, 5, 15), seed)
+    assert class_counts(data, make_plan(data, kfold(5, repeats=1))).all()
+
+
+def test_hundreds_of_rare_labels_are_in_as_many_folds_as_they_can_be():
+    labels = np.random.default_rng(0).random((2000, 300)) < (8 + 600 / np.arange(1, 301) ** 1.2) / 2000
+    folds = np.sum([labels[held].any(axis=0) for _, held in make_plan(rows(labels=labels), 10)], axis=0)
+    assert folds.tolist() == np.minimum(labels.sum(axis=0), 10).tolist()
 
 
 @pytest.mark.parametrize("seed", range(3))

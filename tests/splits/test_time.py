@@ -171,7 +171,8 @@ def test_missing_roles_name_the_column_and_the_rows():
 
 def test_spans_and_times_that_do_not_fit():
     assert refusal(rows, time=DAYS, horizon=7) == (
-        'horizon is 7, with no unit, and the times in "day" are not plain numbers. Add the unit, as in "7d" or "7h".'
+        'horizon is 7, with no unit, and the times in "day" are not plain numbers. '
+        'Add the unit, as in "7d" or "7h".'
     )
     assert refusal(rows, time=[1, 2], horizon="7d").startswith(
         'horizon is 7 days, but the times in "day" are not dates.'

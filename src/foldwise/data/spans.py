@@ -56,7 +56,7 @@ def read_span(value: Any, role: str) -> Span | None:
     if span is None or not isfinite(span.count) or span.count < 0:
         raise InputError(
             f"{role} is {quote(value)}, which is no length of time. "
-            'Give a number that is not negative, with a unit for dates: "30min", "12h", "7d", "2w", "1mo" or "1y".'
+            'Give a number of 0 or more, with a unit for dates: "30min", "12h", "7d", "2w", "1mo" or "1y".'
         )
     if span.unit in _MONTHS and span.months != span.count * _MONTHS[span.unit][1]:
         raise InputError(f"{role} is {quote(value)}, which is not a whole number of months. Give it in days.")

@@ -75,8 +75,9 @@ def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Seri
     if (dates := parse_dates(text)) is not None:
         if len(strays := np.flatnonzero(dates.isna())):
             raise InputError(
-                f"{where} has text that is no date in {counted(len(strays), 'row')}: {listed(strays.tolist())} "
-                f"(counted from 0), such as {quote(text.iloc[strays[0]])}. Correct it, or remove those rows."
+                f"{where} has text that is no date in {counted(len(strays), 'row')}: "
+                f"{listed(strays.tolist())} (counted from 0), such as {quote(text.iloc[strays[0]])}. "
+                "Correct it, or remove those rows."
             )
         return dates
     if otherwise is not None:
@@ -85,7 +86,7 @@ def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Seri
         if numbers.notna().all():
             return _read(numbers)
     raise InputError(
-        f"{where} holds text that is not all dates or all numbers: {listed(map(quote, text.unique()), most=3)}. "
+        f"{where} is not all dates or all numbers: {listed(map(quote, text.unique()), most=3)}. "
         "Write dates as 2024-01-31, or give numbers that grow with time."
     )
 

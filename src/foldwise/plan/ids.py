@@ -12,6 +12,7 @@ from foldwise.data.roles import refuse_missing
 from foldwise.errors import InputError
 from foldwise.text import counted, listed, quote
 
+USE_ITS_TABLE = "Use the table that it was made for, or make the file again."
 # A spreadsheet keeps short whole numbers, and words that are no date or truth value. R takes NA for missing.
 _MONTHS = "|".join(calendar.month_abbr[1:])
 _KEPT_AS_IT_IS = rf"(?is)0|[1-9]\d{{0,10}}|(?!(?:{_MONTHS})[a-z]*\W*\d|(?:true|false|nan?|null)$)[^\W\d].*"
@@ -32,7 +33,7 @@ def table_ids(table: Any, name: Any) -> pd.Series:
 
 
 def guarded(text: pd.Series) -> pd.Series:
-    """With an apostrophe before all that a spreadsheet would run as a formula, or rewrite as a number or a date."""
+    """With an apostrophe before all that a spreadsheet would run, or rewrite as a number or a date."""
     return text.where(text.str.fullmatch(_KEPT_AS_IT_IS), "'" + text)
 
 
@@ -55,7 +56,7 @@ def find_rows(written: pd.Series, table: Any, name: Any) -> Array:
         if len(strays):
             raise InputError(
                 f"It was made for another table: {fault} {counted(len(strays), 'id')} in {quote(name)}: "
-                f"{listed(map(quote, strays), most=3)}. Use the table that it was made for, or make the file again."
+                f"{listed(map(quote, strays), most=3)}. {USE_ITS_TABLE}"
             )
     return np.asarray(rows)
 

@@ -13,7 +13,7 @@ import pandas as pd
 from foldwise.data import Array, count_rows
 from foldwise.data.columns import column_names
 from foldwise.errors import InputError
-from foldwise.plan.ids import find_rows
+from foldwise.plan.ids import USE_ITS_TABLE, find_rows
 from foldwise.plan.plan import KINDS, Plan, shape
 from foldwise.plan.rounds import Blocks, Partition, Round, label_type
 from foldwise.plan.save import OWN_COLUMN, SETS, SIDES, VERSION
@@ -22,7 +22,6 @@ from foldwise.text import counted, listed, plain, quote
 
 _HEADER = re.compile(r"(?im)^(?=.*\bfingerprint\b).*?\bset\b[\"' ]*([,;\t|])")
 _AGAIN = "Make it again with plan.save or foldwise split."
-_ANOTHER = "Use the table that it was made for, or make the file again."
 
 
 def load_plan(path: str | PathLike[str], table: Any) -> Plan:
@@ -83,8 +82,9 @@ def _lines(path: Path) -> pd.DataFrame:
     cells = cells.fillna("").apply(lambda each: each.str.strip())
     cells.index += text.count("\n", 0, header.start()) + 2
     if (found := _about(cells, "format")) != f"foldwise {VERSION}":
+        remedy = "Upgrade foldwise." if re.fullmatch(r"foldwise \d+", found) else _AGAIN
         raise InputError(
-            f'Its format is {quote(found)}, and this version reads "foldwise {VERSION}". Upgrade foldwise.'
+            f'Its format is {quote(found)}, and this version reads "foldwise {VERSION}". {remedy}'
         )
     if "row" not in cells:
         raise InputError(f'It has no column "row". {_AGAIN}')
@@ -118,7 +118,8 @@ def _in_table_order(lines: pd.DataFrame, fingerprint: str, table: Any) -> pd.Dat
         order = find_rows(_id_column(lines, key[1]), table, _id_name(table, key[1]))
     elif len(lines) != count_rows(table):
         raise InputError(
-            f"It was made for a table of {counted(len(lines), 'row')}, and this one has {count_rows(table):,}. {_ANOTHER}"
+            f"It was made for a table of {counted(len(lines), 'row')}, and this one has "
+            f"{count_rows(table):,}. {USE_ITS_TABLE}"
         )
     if (differing := changed(read_stamps(fingerprint), stamps(table, order))) is not None:
         fault = (
@@ -127,7 +128,7 @@ def _in_table_order(lines: pd.DataFrame, fingerprint: str, table: Any) -> pd.Dat
             else "no column is the same"
         )
         hint = "" if key else " A file that is keyed by an id column follows rows into another order."
-        raise InputError(f"It was made for another table: {fault}. {_ANOTHER}{hint}")
+        raise InputError(f"It was made for another table: {fault}. {USE_ITS_TABLE}{hint}")
     return lines if order is None else lines.iloc[np.argsort(order)]
 
 
@@ -135,7 +136,7 @@ def _id_name(table: Any, digest: str) -> Any:
     for name in column_names(table):
         if name_digest(name) == digest:
             return name
-    raise InputError(f"It is keyed by an id column, its first, which this table lacks. {_ANOTHER}")
+    raise InputError(f"It is keyed by an id column, its first, which this table lacks. {USE_ITS_TABLE}")
 
 
 def _id_column(lines: pd.DataFrame, digest: str) -> pd.Series:
@@ -188,5 +189,6 @@ def _numbers(cells: pd.Series) -> Array:
 def _refuse(strays: pd.Series, wanted: str) -> None:
     if len(strays):
         raise InputError(
-            f"Line {strays.index[0]} has {quote(strays.iloc[0])} under {quote(strays.name)}. Write {wanted} there."
+            f"Line {strays.index[0]} has {quote(strays.iloc[0])} under {quote(strays.name)}. "
+            f"Write {wanted} there."
         )

@@ -106,7 +106,7 @@ class Blocks(Round):
             found, labels = renumbered(labels)
             sides = np.vstack([sides[:, found // 3], (found % 3).astype(np.int8)])
         used = sides.any(axis=0)
-        numbers = np.where(used, np.cumsum(used) - 1, -1).astype(label_type(len(used)))
+        numbers = np.where(used, np.cumsum(used) - 1, -1).astype(label_type(sides.shape[1]))
         return cls(numbers[labels], sides[:, used] == 1, sides[:, used] == 2)
 
     def __len__(self) -> int:

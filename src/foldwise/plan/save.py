@@ -34,7 +34,8 @@ def save_plan(plan: Plan, path: str | PathLike[str], table: Any, id: Any = None)
     width = sum(1 if isinstance(folds, Partition) else len(folds) for folds in plan.rounds)
     if width > _MOST_COLUMNS:
         raise InputError(
-            f"This plan needs {counted(width, 'column')}, and a fold file holds {_MOST_COLUMNS:,}. Use fewer folds."
+            f"This plan needs {counted(width, 'column')}, and a fold file holds {_MOST_COLUMNS:,}. "
+            "Use fewer folds."
         )
     columns: dict[str, Any] = {}
     fingerprint = [f"rows={count_rows(table)}", *map("".join, stamps(table).values())]

@@ -30,7 +30,7 @@ def read_stamps(text: str) -> list[Stamp]:
 
 
 def stamps(table: Any, order: Array | None = None) -> dict[Any, Stamp]:
-    """By column name, for the rows in this order. A constant column says nothing of the rows, and has none."""
+    """By column name, for the rows in this order. A constant column, which says nothing, has none."""
     found = {}
     for name, values in islice(_columns(table), _MOST_COLUMNS):
         kind, cells = _canonical(values if order is None else values.take(order))
@@ -80,7 +80,7 @@ def _canonical(values: pd.Series) -> tuple[str, Array]:
 
 
 def _letters(text: pd.Series) -> pd.Series:
-    """Without what readers treat differently: spaces, quotes, letter case, and the words for a missing value."""
+    """Without what readers treat differently: spaces, quotes, letter case and words for no value."""
     letters = text.str.normalize("NFC").str.casefold().str.replace(r"\W+", "", regex=True)
     return letters.mask(letters.isin(_NO_VALUE), "")
 

@@ -5,7 +5,7 @@ improved by exchanges; many units are exchanged in bundles, from coarse to fine.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +14,7 @@ from foldwise.data import Array
 from foldwise.splits.cover import cover
 from foldwise.splits.deal import in_turns
 from foldwise.splits.exchange import TIE, Exchange, Scales
+from foldwise.splits.mend import mend
 from foldwise.splits.rows import Tally
 
 _POOL = 96  # items that are exchanged at a time
@@ -54,9 +55,12 @@ class Balancer:
     def _best(self) -> Array:
         starts = _STARTS if self.k < self.count <= _FEW_UNITS else 1
         folds = min((self._improved(self._dealt()) for _ in range(starts)), key=self._grade)
-        if self._grade(folds)[0] > self.unavoidable:
-            folds = min(folds, self._improved(cover(self.tally, folds, self.k)), key=self._grade)
-            self.unavoidable = self._grade(folds)[0]
+        for repair in (partial(mend, rng=self.rng), cover):
+            if self._grade(folds)[0] <= self.unavoidable:
+                return folds
+            folds = min(folds, self._improved(repair(self.tally, folds, self.k).copy()), key=self._grade)
+        # Later repeats need not look again for what is not there.
+        self.unavoidable = self._grade(folds)[0]
         return folds
 
     def _grade(self, folds: Array) -> tuple[int, float]:

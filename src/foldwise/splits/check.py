@@ -17,7 +17,7 @@ def declared(data: Data) -> tuple[Groups | None, Timeline | None]:
 
 
 def check_plan(data: Data, plan: Plan) -> None:
-    """Raise an InputError if a split holds a test row, cuts a declared group or trains on the declared future."""
+    """Refuse a split that holds a test row, cuts a declared group or trains on the declared future."""
     group, time = declared(data)
     known = time.known(time.ticks) if time else np.empty(0)
     for start, folds in zip(plan.starts.tolist(), plan.rounds, strict=False):
@@ -78,5 +78,6 @@ def _check_time(time: Timeline, known: Array, train: Array, held: Array, split: 
         fault = "the future" if last > start else "the same time" if last == start else "labels not yet known"
         raise InputError(
             f"{split} trains on {fault}: on {time.show(last)}, to predict from {time.show(start)}"
-            f"{f', with a horizon of {time.horizon}' if time.horizon else ''}. {_REMEDY}: they obey the declared time."
+            f"{f', with a horizon of {time.horizon}' if time.horizon else ''}. "
+            f"{_REMEDY}: they obey the declared time."
         )

@@ -1,4 +1,4 @@
-"""Every class in every fold, by integer programming, for the few tables where exchanges do not get there."""
+"""Every class in every fold, by integer programming, for small tables where nothing simpler gets there."""
 
 import numpy as np
 

@@ -15,7 +15,7 @@ def in_runs(count: int, k: int) -> Array:
 
 
 def by_class(order: Array | None, sizes: Array, k: int, rng: Generator | None) -> Array:
-    """Folds that differ by one row at most, in each class and in all. `order` lists the rows class by class."""
+    """Folds that differ by one row at most, in each class and in all. `order` lists the rows by class."""
     folds = np.arange(k, dtype=label_type(k))
     loads, hands = np.zeros(k), []
     for size in sizes[sizes > 0].tolist():
@@ -51,7 +51,7 @@ def rank_order(values: Array, rng: Generator | None) -> Array:
     span = 1 << len(values).bit_length()
     stride = 1 if rng is None else int(span * rng.uniform(0.2, 0.8)) | 1
     sample = np.sort(values[:: len(values) // 64 + 1])
-    keys = np.subtract(values, sample[len(sample) // 2], dtype=np.float64).view(np.int64)
+    keys: Array = np.subtract(values, sample[len(sample) // 2], dtype=np.float64).view(np.int64)
     tags = np.arange(len(values), dtype=np.int64)
     tags *= stride
     tags &= span - 1

@@ -21,8 +21,8 @@ def draw(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
         return latest(rows, share, rng)
     if rows.unit_count < 2:
         raise InputError(
-            f"Cannot hold out {share * 100:g}% of {rows.counted(rows.unit_count)}: nothing would be left to train on. "
-            f"{'Use smaller groups.' if rows.group else 'Cross-validation needs more rows.'}"
+            f"Cannot hold out {share * 100:g}% of {rows.counted(rows.unit_count)}: nothing would be left "
+            f"to train on. {'Use smaller groups.' if rows.group else 'Cross-validation needs more rows.'}"
         )
     size = min(max(round(share * rows.count), 1), rows.count - 1)
     if rows.group or rows.multilabel:
@@ -88,11 +88,11 @@ def _units(tally: Tally, size: int, rng: Generator) -> Array:
         drawn = np.zeros(count, bool)
         drawn[order[: last + 1]] = True
         kept, held = tally.summed(drawn.astype(np.intp), 2)[:, :-1] > 0
-        # A class that is in no training row is worse than a wrong size; a size off by half, than an untested class.
+        # From the worst fault down: an untrained class, a size off by half, an untested class, a wrong size.
         grade = (
-            np.count_nonzero(held & ~kept),
+            int(np.sum(held & ~kept)),
             max(misses[last], 2),
-            np.count_nonzero(~held & (tally.holders > 1)),
+            int(np.sum(~held & (tally.holders > 1))),
             max(misses[last], TOLERANCE),
         )
         if best is None or grade < best[0]:

@@ -70,7 +70,7 @@ class Exchange:
         return self
 
     def prices(self) -> tuple[Array, Array]:
-        """The change in faults and in cost, for each item's move to each fold and then its swap with each item."""
+        """The change in faults and in cost: each item's move to each fold, then its swap with each item."""
         # Moving x from fold a to fold b changes the sum of squares by 2x·(b - a + x).
         pulls = self._shares @ (self.table * self.scales.scale).T
         moves = 2 * (pulls + (self._products.diagonal() - pulls[self._each, self.folds])[:, None])

@@ -67,7 +67,7 @@ def affordable(rows: Rows, k: int) -> tuple[int, list[str]]:
     """At most k folds: fewer where the units or a class demand it, with the reason."""
     most, reason = rows.unit_count, f"there are only {rows.counted(rows.unit_count)}"
     if (holders := rows.holders) is not None:
-        # No split puts a lone unit on both sides. Among many classes, a tiny one is not worth the training rows.
+        # No split puts a lone unit on both sides. Among many classes, a tiny one is not worth fewer folds.
         least = 2 if np.count_nonzero(holders) <= 3 else max(3, rows.unit_count / 100)
         demands = np.where(holders >= least, holders, most)
         if demands.min() < most:

@@ -122,6 +122,7 @@ def _round(pairs: list[tuple[Array | None, Array]], validated: Array) -> Round:
 def _plan(rounds: list[Round], total: int, source: str) -> Plan:
     if not rounds:
         raise InputError(
-            "cv gave no splits. If it is a generator, it was used up before: pass list(...) of it, or the splitter."
+            "cv gave no splits. If it is a generator, it was used up before: "
+            "pass list(...) of it, or the splitter."
         )
     return Plan(tuple(rounds), total, description=f"{shape(list(map(len, rounds)))} {source}")

@@ -54,8 +54,8 @@ def _coordinate(data: Data, given: Any, axis: str) -> Array:
     values = column(data.table, given, role) if np.isscalar(given) else as_series(given)
     if len(values) != len(data):
         raise InputError(
-            f"The {axis} coordinate has {counted(len(values), 'value')}, and the data has {counted(len(data), 'row')}. "
-            "Give one value for each row."
+            f"The {axis} coordinate has {counted(len(values), 'value')}, and the data has "
+            f"{counted(len(data), 'row')}. Give one value for each row."
         )
     numbers: Array = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
     if len(text := values[np.isnan(numbers) & values.notna()]):

@@ -155,7 +155,7 @@ def _of_new_groups(rows: Rows, folds: Blocks, share: float, rng: Generator) -> B
 
 
 def _parted(rows: Rows, folds: Blocks, share: float, rng: Generator) -> Iterator[tuple[Array, Array]]:
-    """Give each group that a fold has on both sides to one of them, at the cost of `share` of its training rows."""
+    """Give each group on both sides of a fold to one side, at the cost of `share` of the training rows."""
     units, count = rows.units, rows.unit_count
     queue = rng.permutation(count)
     for train, validation in folds:
@@ -163,7 +163,7 @@ def _parted(rows: Rows, folds: Blocks, share: float, rng: Generator) -> Iterator
         validated = np.bincount(units[validation], minlength=count) > 0
         both = queue[(validated & (trained > 0))[queue]]
         spent = np.cumsum(trained[both])
-        taken = np.count_nonzero((spent - trained[both] / 2 <= share * len(train)) & (spent < len(train)))
+        taken = int(np.sum((spent - trained[both] / 2 <= share * len(train)) & (spent < len(train))))
         if len(both) == np.count_nonzero(validated) and not taken:
             if spent[0] == len(train):
                 raise InputError(
