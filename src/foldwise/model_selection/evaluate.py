@@ -1,23 +1,22 @@
 """Scoring candidates on a plan: from their predictions where that can be done, else beside each fit."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from foldwise.candidate import Candidate
 from foldwise.data import Array
-from foldwise.engine import Engine
 from foldwise.model_selection.call import Call
 from foldwise.model_selection.reading import Reading, readings
+from foldwise.model_selection.refit import Raises, observed
 from foldwise.model_selection.sheet import Sheet
 from foldwise.model_selection.verbose import print_fit
-from foldwise.model_selection.watch import Remembered, Watch
+from foldwise.model_selection.watch import Watch
 from foldwise.plan import Plan
 from foldwise.predictions import Predictions
 from foldwise.request import Request
 from foldwise.shortcuts import Job
-from foldwise.shortcuts.serve import Done
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +48,8 @@ class Evaluation:
         watch = Watch(
             live, call.routed.score, call.scorers.several, call.error_score, self.training, self.keep_models
         )
-        data = reading.data
-        if self.training and data.truth is None:
-            data = replace(data, X=Remembered(data.X))
         request = Request(
-            data,
+            reading.data,
             tuple(self.candidates),
             self.plan,
             reading.outputs,
@@ -62,30 +58,17 @@ class Evaluation:
         )
 
         def record(job: Job, part: Predictions) -> None:
-            for failure in part.failures.values():
-                if call.error_score == "raise" if failure.stage == "fit" else not read:
-                    raise failure.error
             sheet.record(job.tile, part, read)
             if call.verbose > 1:
                 self._print(sheet, job, part)
 
-        observed(call.engine, record).run(request, score=reading.score, wanted=wanted, tolerant=True)
+        raises = Raises(fit=call.error_score == "raise", predict=not read)
+        observed(call.engine, raises, record, singly=call.verbose > 1).run(
+            request, score=reading.score, wanted=wanted, tolerant=True
+        )
 
     def _print(self, sheet: Sheet, job: Job, part: Predictions) -> None:
         for candidate, split in np.argwhere(part.answered).tolist():
             if (failure := part.failures.get((candidate, split))) is None or failure.stage == "fit":
                 cell = int(job.tile.candidates[candidate]), int(job.tile.splits[split])
                 print_fit(sheet, cell, self.candidates[cell[0]].params, self.call.verbose, self.numbered)
-
-
-def observed(engine: Engine, after: Callable[[Job, Predictions], None]) -> Engine:
-    """The same engine, calling `after` as each job ends."""
-
-    def execute(request: Request, jobs: list[Job], done: Done) -> None:
-        def finish(job: Job, tile: Request, part: Predictions) -> None:
-            done(job, tile, part)
-            after(job, part)
-
-        engine.executor(request, jobs, finish)
-
-    return replace(engine, execute=execute)

@@ -10,15 +10,14 @@ from scipy import sparse
 from foldwise.candidate import Candidate, library
 from foldwise.data import Array, count_rows
 from foldwise.model_selection.call import Call, enter
-from foldwise.model_selection.evaluate import observed
 from foldwise.model_selection.handover import require
+from foldwise.model_selection.refit import Raises, observed
 from foldwise.model_selection.target import estimator_type, read_truth
 from foldwise.model_selection.watch import features_of
 from foldwise.model_selection.weights import read_data
 from foldwise.plan import Partition, Plan
 from foldwise.predictions import Predictions
 from foldwise.request import Fit, Request
-from foldwise.shortcuts import Job
 
 _STRATIFY = "To fix this, use a cross-validation technique resulting in properly stratified folds"
 
@@ -108,12 +107,7 @@ def _from_models(call: Call, plan: Plan, predict: "_Predict") -> Any:
 
 
 def _run(call: Call, request: Request) -> Predictions:
-    def stop(job: Job, part: Predictions) -> None:
-        for failure in part.failures.values():
-            if failure.stage == "fit" or request.watch:
-                raise failure.error
-
-    return observed(call.engine, stop).run(request, tolerant=True)
+    return observed(call.engine, Raises(fit=True, predict=bool(request.watch))).run(request, tolerant=True)
 
 
 @dataclass(frozen=True)

@@ -14,23 +14,6 @@ from foldwise.model_selection.scorers import SOLE, attempt, failed, number
 from foldwise.request import Fit
 
 
-class Remembered:
-    """Features that give the same object for the same rows, so that a model is scored on the very
-    training set that it was fitted on. A model of an unusual kind may tell its training set by that.
-    """
-
-    def __init__(self, X: Any) -> None:
-        self.X, self.shape = X, getattr(X, "shape", None) or (len(X),)
-        self.fitted: tuple[Any, Any] = None, None
-
-    def __getitem__(self, rows: Array) -> Any:
-        known, taken = self.fitted
-        if known is not rows:
-            taken = take(self.X, rows)
-            self.fitted = rows, taken
-        return taken
-
-
 class Seen(NamedTuple):
     scores: list[dict[str, Any]]  # on the validation rows, then on the training rows
     named: bool  # whether a sole scorer returned a dictionary

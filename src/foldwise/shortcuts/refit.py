@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from foldwise.candidate import Candidate
+from foldwise.data import Array
 from foldwise.fitting import fit
 from foldwise.predictions import Failure, Predictions, Tile
 from foldwise.request import Fit, Fold, Request
@@ -27,9 +28,13 @@ class Refit(Shortcut):
         predictions = tile.blank()
         for fold in tile.folds():
             for position in range(len(tile.candidates)):
-                _refit(tile, position, fold, predictions)
+                self.refit(tile, position, fold, predictions)
         predictions.answered[:] = True
         return predictions
+
+    def refit(self, tile: Request, position: int, fold: Fold, predictions: Predictions) -> None:
+        """Fit one candidate on one training set, and enter what comes of it."""
+        _refit(tile, position, fold, predictions)
 
 
 def _refit(tile: Request, position: int, fold: Fold, predictions: Predictions) -> None:
@@ -41,9 +46,10 @@ def _refit(tile: Request, position: int, fold: Fold, predictions: Predictions) -
     try:
         fitted = fit(model, data, fold.train)
         stage, seconds = "predict", perf_counter() - began
-        for output, values in fitted.predict(data.X, fold.rows, tile.outputs).items():
-            _require_finite(output, values, len(fold.rows))
-            predictions.write(output, position, fold.at, values)
+        for rows, at in _batches(tile, fold):
+            for output, values in fitted.predict(data.X, rows, tile.outputs).items():
+                _require_finite(output, values, len(rows))
+                predictions.write(output, position, at, values)
         if tile.watch:
             (split,) = fold.splits
             shown = Fit(
@@ -55,6 +61,17 @@ def _refit(tile: Request, position: int, fold: Fold, predictions: Predictions) -
         predictions.failures |= dict.fromkeys(cells, Failure(error, traceback.format_exc(), stage))
     total = perf_counter() - began
     predictions.seconds[position, fold.splits] = (total, 0) if stage == "fit" else (seconds, total - seconds)
+
+
+def _batches(tile: Request, fold: Fold) -> list[tuple[Array, Array | slice]]:
+    """The rows to predict in each call, and their places.
+
+    Validation rows go apart from a whole training set, since a model may look at all the rows in a call.
+    """
+    if tile.training != "all" or len(fold.splits) > 1:
+        return [(fold.rows, fold.at)]
+    validation, training = (slice(*tile.scored.bounds[at : at + 2]) for at in tile.segments(fold.splits))
+    return [(tile.scored.rows[validation], validation), (fold.train, training)]
 
 
 def _require_finite(output: str, values: Any, rows: int) -> None:

@@ -1,0 +1,109 @@
+"""Plain refitting at no more cost than scikit-learn's own loop, even for the quickest models."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sklearn
+
+from foldwise.candidate import library, parts
+from foldwise.data import Array, take
+from foldwise.engine import Engine
+from foldwise.model_selection.weights import CONVENTIONAL
+from foldwise.predictions import Failure, Predictions, Tile
+from foldwise.request import Fold, Request
+from foldwise.shortcuts import Job, Refit
+from foldwise.shortcuts.serve import Done
+
+_ROWS_A_TILE = 2**17  # to predict; beyond them a job's own cost is nothing beside its fits
+
+
+@dataclass(frozen=True)
+class Raises:
+    """The stages whose failures end a call with the model's own error."""
+
+    fit: bool
+    predict: bool
+
+    def check(self, failure: Failure | None) -> None:
+        if failure and getattr(self, failure.stage):
+            raise failure.error
+
+
+def observed(
+    engine: Engine,
+    raises: Raises,
+    after: Callable[[Job, Predictions], None] | None = None,
+    singly: bool = False,
+) -> Engine:
+    """The engine of a call: it stops at the failures that raise, and calls `after` as each job ends.
+
+    With `singly`, a job never holds more than one plain fit.
+    """
+
+    def execute(request: Request, jobs: list[Job], done: Done) -> None:
+        def finish(job: Job, tile: Request, part: Predictions) -> None:
+            for failure in part.failures.values():
+                raises.check(failure)
+            done(job, tile, part)
+            if after:
+                after(job, part)
+
+        engine.executor(request, jobs, finish)
+
+    refit = _Lean(raises if engine.cores is None and engine.execute is None and not singly else None)
+    return replace(engine, execute=execute, shortcuts=(*engine.shortcuts[:-1], refit))
+
+
+@dataclass(frozen=True)
+class _Lean(Refit):
+    raises: Raises | None  # where fits run one at a time, so that a job may hold many
+
+    def tiles(self, request: Request) -> list[Tile]:
+        if self.raises is None:
+            return super().tiles(request)
+        candidates, splits = request.whole
+        step = max(1, _ROWS_A_TILE // max(1, int(request.scored_sizes.max())))
+        runs = [splits[start : start + step] for start in range(0, len(splits), step)]
+        return [Tile(one, run) for one in candidates[:, None] for run in runs]
+
+    def predict(self, state: Any, tile: Request) -> Predictions:
+        trains_twice = tile.training == "all" or getattr(tile.watch, "training", False)
+        # A model of an unusual kind may tell its training set by identity.
+        if trains_twice and (tile.data.truth is None or _leaves_rows_alone(tile)):
+            tile = replace(tile, data=replace(tile.data, X=_Remembered(tile.data.X)))
+        return super().predict(state, tile)
+
+    def refit(self, tile: Request, position: int, fold: Fold, predictions: Predictions) -> None:
+        # Parameters that one fit has accepted need no second check.
+        checked = bool(fold.splits[0]) and not predictions.failures and tile.data.truth is not None
+        with sklearn.config_context(skip_parameter_validation=checked or None):
+            super().refit(tile, position, fold, predictions)
+        if self.raises and predictions.failures:
+            self.raises.check(predictions.failures.get((position, int(fold.splits[0]))))
+
+
+def _leaves_rows_alone(tile: Request) -> bool:
+    """Whether no part of a model can work in place: none is the user's own code, or told not to copy."""
+    for part in parts([(candidate.model, candidate.params) for candidate in tile.candidates]):
+        if library(part) not in {*CONVENTIONAL, "builtins", "numpy"} or callable(part):
+            return False
+        if not all(getattr(part, name, True) for name in ("copy", "copy_X", "copy_x", "copy_X_train")):
+            return False
+    return not any("copy" in name for candidate in tile.candidates for name in candidate.params)
+
+
+class _Remembered:
+    """Features that give the rows of a fold once, however often they are asked for."""
+
+    def __init__(self, X: Any) -> None:
+        self.X, self.shape = X, getattr(X, "shape", None) or (len(X),)
+        self.latest: deque[tuple[Array, Any]] = deque(maxlen=2)
+
+    def __getitem__(self, rows: Array) -> Any:
+        for known, taken in self.latest:
+            if known is rows:
+                return taken
+        self.latest.append((rows, take(self.X, rows)))
+        return self.latest[-1][1]
