@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
@@ -16,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 
 from foldwise.engine import Engine
 from foldwise.plan import Partition
-from foldwise.shortcuts.logistic import batch, loss, pipelines, settings, shortcut
+from foldwise.shortcuts.logistic import batch, lbfgs, loss, pipelines, settings, shortcut
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
 GRID = {"model__C": [0.01, 1]}
@@ -197,6 +198,30 @@ def test_a_fit_that_runs_out_of_iterations_warns_as_in_scikit_learn():
     request = make_request(scaled(), X, y, cv=cv, grid={"model__max_iter": [0, needed, 100]})
     with pytest.warns(ConvergenceWarning, match="failed to converge"):
         assert served(request) == 1
+
+
+def test_a_long_path_is_served_only_while_rounding_does_not_steer_it(monkeypatch):
+    X, y = load_breast_cancer(return_X_y=True)
+    grid, cv = {"model__C": [100, 1e4]}, [(np.arange(569), np.arange(569))]
+    request = make_request(scaled(max_iter=1000), X, y, grid=grid, cv=cv, training="none")
+    assert scaled(C=100).fit(X, y)[-1].n_iter_[0] > lbfgs._TRUSTED
+    assert served(request) == 1
+    monkeypatch.setattr(lbfgs, "_TRUSTED", 1000)
+    with pytest.raises(AssertionError, match="Not equal"):
+        assert_like_refit(request, tolerance=1e-4)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_scores_too_large_for_their_exponentials(classes):
+    X, y = table(classes)
+    X[:2] = [[3000], [-3000]]
+    cv = [(np.arange(2, 120), np.arange(4)), (np.arange(2, 100), np.arange(4))]
+    request = make_request(LogisticRegression(), X, y, grid={"C": [0.1, 1]}, cv=cv)
+    assert_exact(request, "logistic")
+    found = np.array([[[2000.0, -2000]], [[-2000, 2000]], [[0, 0]]]).transpose(1, 0, 2)[:, : 2 * classes - 3]
+    measure = loss._binomial if classes == 2 else loss._multinomial
+    value = measure(found.copy(), np.zeros((1, 2), np.uint8), np.ones((1, 2)))
+    np.testing.assert_allclose(value, 2000 if classes == 2 else 4000)
 
 
 def test_slow_fits_are_tried_in_lockstep_once(monkeypatch):

@@ -14,8 +14,7 @@ from foldwise.shortcuts.logistic.design import Design, design
 from foldwise.shortcuts.logistic.lbfgs import minimise
 from foldwise.shortcuts.logistic.loss import LogLoss, scores
 
-# The solver magnifies rounding as it goes. Within this many steps, that stays far inside its own tolerance.
-_MOST_STEPS = 75
+_MOST_STEPS = 1000  # far below SciPy's own limit on evaluations
 _TIE = 1e-12  # between two scores
 
 
@@ -30,7 +29,7 @@ def answer(tile: Request) -> Predictions:
     most_steps = np.minimum(limit - 1, _MOST_STEPS)
     unknowns, solved = minimise(loss, int(np.prod(loss.shape)), tolerance, most_steps)
     if not solved.all():
-        predictions.declined.add("logistic: some fits converge too slowly for their steps to be repeated")
+        predictions.declined.add("logistic: some fits converge too slowly, or on a path that rounding steers")
     place = np.empty(len(tile.data), np.intp)
     place[features.rows] = np.arange(len(features.rows))
     for number, fold in enumerate(folds):

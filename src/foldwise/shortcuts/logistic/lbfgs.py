@@ -1,6 +1,9 @@
 """The steps that SciPy's L-BFGS-B takes without bounds, for many problems in lockstep.
 
 Each problem starts from zero and sees only its own loss. All that they share is the call to `loss`.
+
+A long path can magnify rounding until it ends somewhere else, in SciPy as here. So a long one is walked
+twice, once with a nudge, and given up where the two part.
 """
 
 from collections.abc import Callable, Generator
@@ -15,6 +18,9 @@ from foldwise.shortcuts.logistic.line_search import Point, acceptable, retries
 MEMORY = 10  # steps remembered
 _LEAST_GAIN = 64 * np.finfo(float).eps  # scikit-learn's `ftol`
 _FLATTEST = 1e-7  # about the gradient at which gains fall below that
+_TRUSTED = 40  # steps, before which rounding has not grown enough to matter
+_NUDGE = 1e-9  # of the gradient, relative
+_APART = 3e-4  # in any unknown; rounding alone has then moved the path far less
 
 # From some problems' positions and a point for each, to their values and their gradients.
 Loss: TypeAlias = Callable[[Array, Array], tuple[Array, Array]]
@@ -34,32 +40,57 @@ class _Move(NamedTuple):
 
 
 def minimise(loss: Loss, width: int, tolerance: Array, most_steps: Array) -> tuple[Array, Array]:
-    """Each problem's solution, and whether it was found within `most_steps` and by sound line searches."""
+    """Each problem's solution, and whether it was found within `most_steps` on a repeatable path."""
     problems, solutions = np.arange(len(tolerance)), np.zeros((len(tolerance), width))
     now = _State(problems, solutions.copy(), *loss(problems, solutions))
-    steepest = np.abs(now.gradient).max(axis=1)
-    solved, flattest = steepest <= tolerance, steepest.copy()
-    fall = np.maximum(tolerance, _FLATTEST) / steepest
-    going = ~solved & (most_steps > 0)
+    first = np.abs(now.gradient).max(axis=1)
+    solved, flattest = first <= tolerance, first.copy()
+    going, steps = ~solved & (most_steps > 0), 0
     moves: list[_Move] = []
-    steps = 0
     while going.any():
         if not going.all():
-            now = _State(*(part[going] for part in now))
-            moves = [_Move(*(part[going] for part in move)) for move in moves]
-        before, (now, sound) = now, _advance(loss, now, moves)
+            now, moves = _select(now, moves, going)
+        if steps == _TRUSTED:
+            now, moves = _shadowed(now, moves)
+        before, (now, sound), steps = now, _advance(loss, now, moves), steps + 1
         step, change = now.x - before.x, now.gradient - before.gradient
         moves = [*moves[1 - MEMORY :], _Move(step, change, np.vecdot(step, change))]
-        flattest[now.problems] = np.minimum(flattest[now.problems], np.abs(now.gradient).max(axis=1))
-        flat = (flattest <= tolerance)[now.problems]
+        steepness = np.abs(now.gradient).max(axis=1)
         stalled = before.value - now.value <= _LEAST_GAIN * np.maximum(before.value, 1)
-        done, steps = sound & (flat | stalled), steps + 1
-        solutions[now.problems[done]], solved[now.problems[done]] = now.x[done], True
-        # Progress slows as it goes, so a problem that is behind an even pace halfway will not arrive.
-        spent = steps / most_steps
-        hopeful = (spent < 0.5) | ((spent < 1) & (flattest <= steepest * fall**spent))
-        going = sound & ~done & hopeful[now.problems]
+        done = stalled | (steepness <= tolerance[now.problems])
+        if steps > _TRUSTED:
+            sound = _agreed(now.x, sound, done)
+        # A problem comes before its shadow.
+        ended, at = np.unique(now.problems[sound & done], return_index=True)
+        solutions[ended], solved[ended] = now.x[sound & done][at], True
+        np.minimum.at(flattest, now.problems, steepness)
+        going = sound & ~done & _on_pace(steps / most_steps, first, flattest, tolerance)[now.problems]
     return solutions, solved
+
+
+def _select(now: _State, moves: list[_Move], rows: Array) -> tuple[_State, list[_Move]]:
+    return _State(*(part[rows] for part in now)), [_Move(*(part[rows] for part in move)) for move in moves]
+
+
+def _shadowed(now: _State, moves: list[_Move]) -> tuple[_State, list[_Move]]:
+    """Follow the problems with a copy of each, nudged by far more than rounding has moved it."""
+    count, width = now.x.shape
+    now, moves = _select(now, moves, np.tile(np.arange(count), 2))
+    now.gradient[count:] *= 1 + _NUDGE * np.random.default_rng(0).normal(size=width)
+    return now, moves
+
+
+def _agreed(x: Array, sound: Array, done: Array) -> Array:
+    """Whether each problem and its shadow are still on one path."""
+    count = len(x) // 2
+    close = np.abs(x[:count] - x[count:]).max(axis=1) <= _APART
+    return np.tile(close & sound[:count] & sound[count:] & (done[:count] == done[count:]), 2)
+
+
+def _on_pace(spent: Array, first: Array, flattest: Array, tolerance: Array) -> Array:
+    """Progress slows as it goes, so a problem that is behind an even pace past halfway will not arrive."""
+    expected = first * (np.maximum(tolerance, _FLATTEST) / first) ** spent
+    return (spent < 0.5) | ((spent < 1) & (flattest <= expected))
 
 
 def _direction(gradient: Array, moves: list[_Move]) -> Array:

@@ -12,7 +12,7 @@ from foldwise.shortcuts.logistic.design import Design
 
 _SCORES, _VALUES = 2**15, 2**17  # in a block of rows, so that the passes over it stay in the cache
 _FEW = 6  # vectors, up to which BLAS takes longer to rearrange a matrix than to multiply each by it
-_SURE = 40  # beyond this score, log(1 + exp(score)) is the score itself
+_LARGEST = 500  # score, for its exponential to be far from overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,22 +111,29 @@ def _binomial(found: Array, labels: Array, weights: Array) -> Array:
     """Each model's loss. The scores are replaced by the loss's derivatives in them."""
     against, signs = found[:, 0], 1 - 2 * labels.astype(float)
     against *= signs
-    odds = np.exp(np.minimum(against, _SURE))
-    losses = np.log1p(odds)
-    value: Array = np.vecdot(np.maximum(losses, against, out=losses), weights)
-    np.divide(odds, np.add(odds, 1, out=losses), out=against)
-    against *= weights
-    against *= signs
+    value = np.zeros(len(found))
+    if against.max() > _LARGEST:  # up there, log(1 + exp(score)) is the score itself
+        value += np.vecdot(np.maximum(against - _LARGEST, 0), weights)
+        np.minimum(against, _LARGEST, out=against)
+    odds = np.exp(against, out=against)
+    totals = odds + 1
+    odds /= totals
+    odds *= weights
+    odds *= signs
+    value += np.vecdot(np.log(totals, out=totals), weights)
     return value
 
 
 def _multinomial(found: Array, labels: Array, weights: Array) -> Array:
-    """As `_binomial`."""
-    true = weights[:, None] * (labels[:, None] == np.arange(found.shape[1])[:, None])
-    found -= found.max(axis=1, keepdims=True)
-    value: Array = -np.vecdot(found, true).sum(axis=1)
+    """As `_binomial`. A row's scores add up to 0, so its exponentials cannot all vanish."""
+    models, classes, rows = found.shape
+    flat = found.reshape(-1)
+    true = (labels.astype(np.intp) * rows + np.arange(rows)) + np.arange(models)[:, None] * (classes * rows)
+    if flat.max() > _LARGEST:
+        found -= found.max(axis=1, keepdims=True)
+    own = flat.take(true)
     totals = np.exp(found, out=found).sum(axis=1)
     found *= (weights / totals)[:, None]
-    found -= true
-    value += np.vecdot(np.log(totals), weights)
+    flat[true] -= weights
+    value: Array = np.vecdot(np.log(totals) - own, weights)
     return value
