@@ -18,6 +18,7 @@ from foldwise.procedures.entry import Entry, enter
 from foldwise.procedures.explain import explain
 from foldwise.procedures.grid import tune
 from foldwise.procedures.looks import Looks
+from foldwise.procedures.outside import score_outside
 from foldwise.procedures.validation import validate
 from foldwise.report import phrases, terminal
 from foldwise.report.progress import progress_bar
@@ -97,6 +98,10 @@ class Study:
             raise InputError("This study has no test set. Set one aside when you make it, say with test=0.2.")
         entry = enter(model, self.data, final_plan(self.data, self.plan), metrics)
         return self._looks.count(self._validate(entry, keep_model=True))
+
+    def score(self, predictions: Any, metrics: Any = None, *, name: str = "predictions") -> Result:
+        """Score out-of-fold predictions made elsewhere, laid out like `result.predictions`."""
+        return score_outside(name, predictions, self.data, self.plan, metrics, self._interval)
 
     def learning_curve(self, model: Any, sizes: Sequence[float] = curves.SHARES, metric: Any = None) -> Curve:
         """The score when only these shares of each training fold are used."""

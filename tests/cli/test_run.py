@@ -128,3 +128,17 @@ def test_help_imports_nothing_heavy():
     )
     assert b"--target" in done.stdout and b"typer" in done.stderr
     assert b"sklearn" not in done.stderr and b"numpy" not in done.stderr
+
+
+def test_predictions_from_files_are_scored_and_compared(foldwise):
+    foldwise("split shops.csv --target y --group shop -o folds.csv")
+    shared = "shops.csv --target y --group shop --cv folds.csv --json"
+    runs = {
+        name: foldwise(f"run {shared} --model {name} --predictions {name}.csv")
+        for name in ("linear", "baseline")
+    }
+    out = foldwise(f"score {shared} --from linear.csv --from baseline.csv")
+    assert out["comparison"]["best"] == "linear"
+    for name, run in runs.items():
+        for key in ("value", "low", "high", "folds"):
+            assert out["models"][name]["rmse"][key] == pytest.approx(run["models"][name]["rmse"][key])

@@ -76,6 +76,22 @@ def split(
 
 
 @_command
+def score(
+    source: Source,
+    roles: Roles,
+    output: Output,
+    cv: Annotated[str, typer.Option(help="The fold file that the predictions follow.", metavar="FOLDS.csv")],
+    files: Annotated[
+        list[str], typer.Option("--from", help="Repeat it to compare.", metavar="PREDICTIONS.csv")
+    ],
+) -> None:
+    """Score out-of-fold predictions that were made elsewhere."""
+    from foldwise.cli.score import score
+
+    score(source, roles, cv, files, output)
+
+
+@_command
 def demo() -> None:
     """See plain folds flatter a model, on a made-up table."""
     from foldwise.cli.demo import demo

@@ -12,11 +12,13 @@ import pandas as pd
 
 from foldwise.cli.console import as_options
 from foldwise.cli.options import Output
-from foldwise.cli.writing import write_csv
+from foldwise.cli.writing import require_writable, write_csv
 from foldwise.data import Data
+from foldwise.data.columns import find_column
 from foldwise.plan import Plan
 from foldwise.report import terminal
 from foldwise.results import Comparison, Curve, Finding, PermutationTest, Result
+from foldwise.study import Study
 from foldwise.text import plain
 
 
@@ -29,6 +31,13 @@ class Outcome:
     permutation: PermutationTest | None = None
     test: Result | None = None
     notes: Sequence[str] = ()
+
+
+def check_output(output: Output, study: Study, inputs: list[str | None]) -> None:
+    """Refuse before any fit what `show` could not do after them."""
+    require_writable([output.predictions], inputs)
+    if output.by:
+        find_column(study.data.table, output.by, "--by")
 
 
 def show(outcome: Outcome, output: Output) -> None:

@@ -9,10 +9,8 @@ from foldwise.cli.console import results_only
 from foldwise.cli.models import choose_models
 from foldwise.cli.opening import open_study
 from foldwise.cli.options import Folds, Models, Output, Roles, Source
-from foldwise.cli.outcome import Outcome, show
-from foldwise.cli.writing import require_writable
+from foldwise.cli.outcome import Outcome, check_output, show
 from foldwise.data import Data
-from foldwise.data.columns import find_column
 from foldwise.errors import InputError
 from foldwise.procedures.grid import untuned
 from foldwise.results import Curve
@@ -21,13 +19,11 @@ from foldwise.text import listed, quote
 
 
 def run(source: Source, roles: Roles, folding: Folds, models: Models, output: Output) -> None:
-    require_writable([output.predictions], [source.table, folding.cv])
     curve = models.validation_curve and _parameter_values(models.validation_curve)
     study = open_study(source, roles, folding, interval=output.interval, n_jobs=models.jobs)
     if models.final and not len(study.test_rows):
         raise InputError("--final needs a test set. Set one aside, say with --test 20%.")
-    if output.by:
-        find_column(study.data.table, output.by, "--by")
+    check_output(output, study, [source.table, folding.cv])
     metrics = output.metric or None
     with results_only():
         chosen = choose_models(_names(models.model), study.data, models.tune)

@@ -59,6 +59,12 @@ class Data:
         """The same rows with the targets of rows `order`."""
         return replace(self, y=take(self.y, order), truth=self.truth and self.truth.take(order))
 
+    def as_quantities(self) -> "Data":
+        """An undecided target, decided for regression."""
+        assert self.truth is not None
+        truth = Truth("regression", self.y.astype(np.float64), names=self.truth.names)
+        return replace(self, truth=truth, undecided=False)
+
     def _aligned(self, value: Any) -> bool:
         if isinstance(value, str | bytes | Mapping):
             return False

@@ -51,7 +51,9 @@ def with_positive(data: Data, positive: Any, test_rows: Array) -> Data:
         return data
     classes = truth.classes.tolist()
     if positive is not None:
-        position = _position(positive, classes)
+        if (position := find_class(positive, classes)) is None:
+            known = listed(map(quote, classes), last="or")
+            raise InputError(f"There is no class {quote(positive)} for positive. Use {known}.")
     elif classes in ([0, 1], [-1, 1], ["0", "1"], ["-1", "1"]):
         position = 1
     else:
@@ -60,17 +62,16 @@ def with_positive(data: Data, positive: Any, test_rows: Array) -> Data:
     return replace(data, truth=replace(truth, positive=position))
 
 
-def _position(label: Any, classes: list[Any]) -> int:
-    """On the command line a label is text, whatever the column holds."""
-    if label in classes:
+def find_class(label: Any, classes: list[Any]) -> int | None:
+    """A label's position, also where it has come through a command line, a file or another language."""
+    if label is not pd.NA and label in classes:
         return classes.index(label)
-    for position, known in enumerate(classes):
-        spellings = {str(known).casefold(), f"{known:g}" if isinstance(known, float) else None}
-        if str(label).casefold() in spellings:
-            return position
-    raise InputError(
-        f"There is no class {quote(label)} for positive. Use {listed(map(quote, classes), last='or')}."
-    )
+    spelt = [_spelling(known) for known in classes]
+    return spelt.index(_spelling(label)) if spelt.count(_spelling(label)) == 1 else None
+
+
+def _spelling(label: Any) -> str:
+    return str(label).strip().removeprefix("'").removesuffix(".0").casefold()
 
 
 def _several(

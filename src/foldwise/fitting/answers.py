@@ -12,6 +12,7 @@ from foldwise.fitting.fitted import spread_classes
 from foldwise.predictions import Output
 from foldwise.text import counted, listed, quote
 
+_RETURNED = "The function returned"
 _ROUNDING = 0.02  # how far from 1 a row of half-precision or rounded probabilities may sum
 
 
@@ -38,7 +39,7 @@ def read_answer(answer: Any, truth: Truth, rows: int, index: Any) -> dict[Output
     numbers = _numbers(values).reshape(shape)
     if truth.task == "regression":
         return {"predict": numbers}
-    labels = (_probabilities(numbers) > 0.5).astype(truth.values.dtype)
+    labels = (checked_probabilities(numbers, _RETURNED, exclusive=False) > 0.5).astype(truth.values.dtype)
     return {"predict": labels, "predict_proba": numbers} if values.dtype.kind == "f" else {"predict": labels}
 
 
@@ -94,13 +95,7 @@ def _classes(values: Array, truth: Truth) -> dict[Output, Array]:
             f"The function returned the shape {values.shape} for {count} classes. "
             f"Return labels, or probabilities of the shape {(len(values), count)}."
         )
-    numbers = _probabilities(_numbers(values))
-    sums = numbers.sum(axis=1, keepdims=True)
-    if np.abs(sums - 1).max() > _ROUNDING:
-        raise InputError(
-            f"The function returned probabilities that sum to {sums.flat[np.abs(sums - 1).argmax()]:.3g} "
-            "in a row. Make each row sum to 1, as a softmax does."
-        )
+    numbers = checked_probabilities(_numbers(values), _RETURNED, exclusive=True)
     if values.shape[1] != count:
         numbers = spread_classes("predict_proba", numbers, seen, count)
     return {"predict": numbers.argmax(axis=1), "predict_proba": numbers}
@@ -113,11 +108,18 @@ def _numbers(values: Array) -> Array:
         raise InputError(f"The function returned {quote(values.flat[0])}. Return numbers.") from None
 
 
-def _probabilities(values: Array) -> Array:
+def checked_probabilities(values: Array, subject: str, *, exclusive: bool) -> Array:
+    """`exclusive` classes, unlike labels, share a probability of 1 between them."""
     outside = values[(values < 0) | (values > 1)]
     if len(outside):
         raise InputError(
-            f"The function returned {outside[0]:.3g} as a probability. "
+            f"{subject} {outside[0]:.3g} as a probability. "
             "Turn scores into probabilities first, with a softmax or a sigmoid."
+        )
+    sums = values.sum(axis=1)
+    if exclusive and np.abs(sums - 1).max() > _ROUNDING:
+        raise InputError(
+            f"{subject} probabilities that sum to {sums[np.abs(sums - 1).argmax()]:.3g} "
+            "in a row. Make each row sum to 1, as a softmax does."
         )
     return values

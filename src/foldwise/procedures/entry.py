@@ -1,10 +1,9 @@
 """A model entered into a study: everything that is settled, or refused, before any fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from sklearn.base import is_classifier, is_regressor
 
 from foldwise import fitting
@@ -85,8 +84,7 @@ def decided(data: Data, model: Any) -> Data:
         return data
     regression = data.truth.task == "regression"
     if is_regressor(model) and data.undecided:
-        truth = Truth("regression", data.y.astype(np.float64), names=data.truth.names)
-        return replace(data, truth=truth, undecided=False)
+        return data.as_quantities()
     if is_classifier(model) if regression else is_regressor(model):
         has, needs = ("classifier", "regressor") if regression else ("regressor", "classifier")
         raise InputError(

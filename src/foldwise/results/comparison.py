@@ -24,7 +24,14 @@ class Comparison:
 
     @classmethod
     def of(cls, results: Mapping[str, Result]) -> "Comparison":
+        """Compare results that were made on the same folds, from `study.run` or `study.score`."""
         first, *others = results.values()
+        if len({result.plan.fingerprint for result in results.values()}) > 1:
+            counts = listed(f"{plain(name)} {len(result.plan):,}" for name, result in results.items())
+            raise InputError(
+                f"The results are not on the same folds (they have: {counts}). "
+                "Use one study, and the same repeats for all."
+            )
         metric = next((name for name in first.estimates if all(name in other for other in others)), None)
         if metric is None:
             raise InputError("The models have no score in common. Name one that all can give, with metrics=.")

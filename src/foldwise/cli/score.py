@@ -1,0 +1,30 @@
+"""`foldwise score`."""
+
+from pathlib import Path
+
+from foldwise import tables
+from foldwise.cli.console import say
+from foldwise.cli.opening import open_study
+from foldwise.cli.options import Folds, Output, Roles, Source
+from foldwise.cli.outcome import Outcome, check_output, show
+from foldwise.errors import InputError
+from foldwise.results import Comparison
+from foldwise.text import quote
+
+
+def score(source: Source, roles: Roles, cv: str, files: list[str], output: Output) -> None:
+    study = open_study(source, roles, Folds(cv=cv), interval=output.interval)
+    check_output(output, study, [source.table, cv, *files])
+    stems = [Path(file).stem for file in files]
+    results = {}
+    for file, stem in zip(files, stems, strict=True):
+        reading = tables.read(file)
+        say(reading.account)
+        name = stem if stems.count(stem) == 1 else file
+        try:
+            results[name] = study.score(reading.frame, output.metric or None, name=name)
+        except InputError as error:
+            raise InputError(f"In {quote(file)}: {error}") from error
+    comparison = Comparison.of(results) if len(results) > 1 else None
+    name = comparison.best if comparison else next(iter(results))
+    show(Outcome(name, results[name], comparison), output)
