@@ -12,6 +12,7 @@ from foldwise.procedures.tuning import Search
 from foldwise.request import Fit, Request
 from foldwise.results import Result
 from foldwise.results.evidence import Evidence
+from foldwise.results.provenance import Origin
 from foldwise.stats import Interval
 from foldwise.text import plain
 
@@ -35,6 +36,7 @@ def validate(engine: Engine, entry: Entry, interval: Interval, *, keep_model: bo
         tuning=search.summary(estimates[entry.primary.name].value) if search else None,
         served=dict(predictions.served + search.outcome.tried.served if search else +predictions.served),
         model=predictions.seen.get((0, 0)),
+        origin=Origin(entry.candidates[0].model, entry.data, entry.plan),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from foldwise.results.breakdown import breakdown
 from foldwise.results.evidence import Evidence
 from foldwise.results.finding import Finding
 from foldwise.results.predictions import prediction_table
+from foldwise.results.provenance import Origin, Provenance
 from foldwise.results.tuning import Tuning
 from foldwise.stats import Score
 from foldwise.text import quote, suggestion
@@ -33,6 +35,7 @@ class Result:
     served: Mapping[str, int] = field(default_factory=dict)  # fits that each shortcut, or "refit", gave
     model: Any = None  # from `study.test`: fitted on all the other rows
     looks: int = 0  # at the test set, this one included
+    origin: Origin | Provenance | None = None  # a loaded result is given its provenance here
 
     def __getitem__(self, metric: str) -> Score:
         if metric not in self.estimates:
@@ -55,6 +58,12 @@ class Result:
     @property
     def primary(self) -> Score:
         return next(iter(self.estimates.values()))
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        """What is needed to repeat the run: the model, the seed, fingerprints and versions."""
+        origin = self.origin or Origin(None, self.data, self.plan)
+        return origin.read() if isinstance(origin, Origin) else origin
 
     @property
     def scores(self) -> pd.DataFrame:

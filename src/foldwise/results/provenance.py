@@ -1,0 +1,80 @@
+"""What is needed to repeat a run."""
+
+import platform
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import BaseEstimator
+
+from foldwise.candidate import library, parts
+from foldwise.data import Data, take
+from foldwise.plan import Plan
+
+STAMPED_ROWS = 20_000  # of the features, evenly spaced
+_ALWAYS = ("foldwise", "sklearn", "numpy", "scipy", "pandas")
+_PUBLISHED_AS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
+_LONGEST = 5_000  # characters of a model's description
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Plain values, which `dataclasses.asdict` turns into JSON and `Provenance(**fields)` reads back."""
+
+    model: str
+    seed: int | None
+    plan: str  # the fingerprint of the splits
+    data: str  # that of every row's target, group, time and weight, and of `STAMPED_ROWS` rows' features
+    versions: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What a provenance is read from. Few runs are asked for one, so the reading waits."""
+
+    model: Any  # None where the predictions were made elsewhere
+    data: Data
+    plan: Plan
+
+    def read(self) -> Provenance:
+        seed = None if self.data.seed is None else int(self.data.seed)
+        return Provenance(
+            _description(self.model), seed, self.plan.fingerprint, _stamp(self.data), _versions(self.model)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A result can be pickled even where its model cannot.
+        return Provenance, astuple(self.read())
+
+
+def _description(model: Any) -> str:
+    if model is None:
+        return "predictions made elsewhere"
+    with config_context(print_changed_only=True):
+        whole = type(model).__repr__ is BaseEstimator.__repr__
+        text = model.__repr__(N_CHAR_MAX=_LONGEST) if whole else repr(model)
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", " ".join(text.split()))
+
+
+def _stamp(data: Data) -> str:
+    from foldwise.plan.stamps import stamps
+
+    assert data.truth is not None
+    rows = np.linspace(0, len(data) - 1, min(len(data), STAMPED_ROWS)).round().astype(np.intp)
+    digest = sha256(" ".join(stamp.digest for stamp in stamps(take(data.X, rows)).values()).encode())
+    roles = data.truth.values, data.weight, data.group and data.group.codes, data.time and data.time.ticks
+    for values in roles:
+        digest.update(b"|" if values is None else np.ascontiguousarray(values, "<f8").data)
+    return digest.hexdigest()[:16]
+
+
+def _versions(model: Any) -> dict[str, str]:
+    """Of the libraries that every run uses, and of those that the model is made of."""
+    used = (name for name in dict.fromkeys([*_ALWAYS, *map(library, parts(model))]) if name in sys.modules)
+    found = {_PUBLISHED_AS.get(name, name): getattr(sys.modules[name], "__version__", None) for name in used}
+    return {"Python": platform.python_version(), **{name: str(v) for name, v in found.items() if v}}
