@@ -101,7 +101,8 @@ def is_date(text: str) -> bool:
 
 def _may_be_dates(series: pd.Series) -> bool:
     """A look at a few cells, which spares most columns of text a full pass."""
-    probe = series.iloc[:: max(1, len(series) // _PROBE)].dropna()
+    spread = range(0, len(series), max(1, len(series) // _PROBE))
+    probe = pd.Series([series.iat[at] for at in spread], dtype=object).dropna()  # a slice would copy the text
     if len(probe) < _PROBE // 5:
         probe = series.dropna().iloc[:_PROBE]
     cells = [cell for cell in map(str, probe) if cell.strip()]

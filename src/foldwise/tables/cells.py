@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from foldwise.data import Array
 
-Text: TypeAlias = Any  # an Arrow chunked array of large strings, with "" for an empty cell
+Text: TypeAlias = Any  # an Arrow chunked array of strings, with "" for an empty cell
 
 # Missing in any column, and missing only where the other cells are numbers or dates.
 MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N")
@@ -44,6 +44,7 @@ def by_column(rows: Iterable[Sequence[str]], width: int) -> list[Text]:
 
 def cleaned(text: Text) -> Text:
     """Without outer spaces and quotes, and with one form for each space and accent."""
+    text = text.cast(pa.large_string())  # as pandas holds text
     if pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.ascii_trim(text, " \t\r\n\0")
     else:

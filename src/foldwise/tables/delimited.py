@@ -20,7 +20,7 @@ from foldwise.tables.source import Content
 from foldwise.text import counted, quote
 
 _BLOCK = 2**16
-_SAMPLE = 10_000  # characters for CleverCSV, which is slow
+_SAMPLE = 6_000  # characters for CleverCSV, which is slow
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # A few accents cannot tell one single-byte code page from another, so only the commonest is on offer.
 _ENCODINGS = [*_UNICODE, "cp1252", "cp932", "gb18030", "cp949"]
@@ -143,7 +143,7 @@ def _columns(
                     escape_char=dialect.escape or False,
                     newlines_in_values=content.find(dialect.quote.encode(), start) >= 0,
                 ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
         except pa.ArrowInvalid:
             pass
