@@ -42,8 +42,8 @@ def _as_table(given: Any) -> pd.DataFrame:
         return pd.DataFrame({str(name).strip(): column(given, name, "predictions") for name in names})
     if np.ndim(given) != 1:
         raise InputError(
-            f"The predictions are a {type(given).__name__}. Pass a table with the columns row and prediction, "
-            "or an array with one prediction for each row."
+            f"The predictions are a {type(given).__name__}. Pass a table with the columns row and "
+            "prediction, or an array with one prediction for each row."
         )
     return as_series(given).rename("prediction").dropna().rename_axis("row").reset_index()
 
@@ -62,7 +62,8 @@ def _outputs(table: pd.DataFrame, truth: Truth) -> dict[Output, Array]:
         if values is None:
             wanted = "prediction" if truth.values.ndim == 1 else f"prediction_{target_names(truth)[0]}"
             raise InputError(
-                f"The predictions have no column {quote(wanted)}, only {listed(map(quote, table))}. Rename theirs."
+                f"The predictions have no column {quote(wanted)}, only {listed(map(quote, table))}. "
+                "Rename the one that holds them."
             )
         return {"predict": values}
     if values is None:
@@ -89,7 +90,7 @@ def _targets(table: pd.DataFrame, stem: str, truth: Truth) -> Array | None:
         if (position := find_class(label, classes)) is None:
             raise InputError(
                 f"The column {quote(given.name)} holds {quote(label)}, where the classes are "
-                f"{listed(map(quote, classes))}. Probabilities go in columns such as {quote(f'p_{classes[-1]}')}."
+                f"{listed(map(quote, classes))}. Probabilities go in p_LABEL columns."
             )
         positions.append(position)
     return np.asarray(np.array(positions)[codes])
@@ -149,6 +150,7 @@ def _numbers(given: pd.Series) -> Array:
     values: Array = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     if len(bad := np.flatnonzero(~np.isfinite(values))):
         raise InputError(
-            f"The column {quote(given.name)} holds {quote(given.iloc[bad[0]])}. Give a finite number in every row."
+            f"The column {quote(given.name)} holds {quote(given.iloc[bad[0]])}. "
+            "Give a finite number in every row."
         )
     return values

@@ -29,8 +29,8 @@ def place(table: pd.DataFrame, data: Data, plan: Plan) -> tuple[pd.DataFrame, Pl
     )
     if len(in_test := np.intersect1d(given["row"], plan.test_rows)):
         raise InputError(
-            f"The predictions cover {counted(len(in_test), 'row')} of the test set, such as row {in_test[0]}. "
-            f"Leave that set out of every fold. {_FROM_ZERO}"
+            f"The predictions cover {counted(len(in_test), 'row')} of the test set, "
+            f"such as row {in_test[0]}. Leave that set out of every fold. {_FROM_ZERO}"
         )
     for faulty, fault, remedy in (
         (theirs[theirs.duplicated()], "are given twice", "Give each once, and say which repeat it is from."),
