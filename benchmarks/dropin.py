@@ -73,7 +73,7 @@ def shortcuts_in(call):
 
 def main():
     argparse.ArgumentParser(description=__doc__).parse_args()
-    print(f"{'table':<11}{'function':<29}{'scikit-learn':>13}{'foldwise':>12}{'ratio':>8}")
+    print(f"{'table':<11}{'function':<29}{'scikit-learn':>13}{'foldwise':>13}{'ratio':>8}")
     least = np.inf
     for table, functions, rounds in workloads():
         for name, call in functions.items():
@@ -82,9 +82,8 @@ def main():
             np.testing.assert_allclose(found["ours"], found["theirs"], rtol=1e-12)
             ratio = times["theirs"] / times["ours"]
             least = min(least, ratio)
-            print(
-                f"{table:<11}{name:<29}{times['theirs'] * 1e3:>10.1f} ms{times['ours'] * 1e3:>9.1f} ms{ratio:>7.2f}x"
-            )
+            shown = "".join(f"{seconds * 1e3:>10.1f} ms" for seconds in times.values())
+            print(f"{table:<11}{name:<29}{shown}{ratio:>7.2f}x")
     return int(least < 1)
 
 

@@ -46,7 +46,13 @@ class Evaluation:
         call, read = self.call, list(reading.readers)
         live = {name: scorer for name, scorer in call.scorers.each.items() if name not in read}
         watch = Watch(
-            live, call.routed.score, call.scorers.several, call.error_score, self.training, self.keep_models
+            live,
+            call.routed.score,
+            call.scorers.several,
+            call.error_score,
+            self.training,
+            self.keep_models,
+            among_others=len(call.scorers.each) > 1,
         )
         request = Request(
             reading.data,

@@ -34,16 +34,25 @@ def require_servable(given: Mapping[str, Any]) -> None:
         require((isinstance(X, np.ndarray) or sparse.issparse(X)) and X.shape == X.shape[:1] * 2)
 
 
-def _has_callbacks(value: Any) -> bool:
-    """Callbacks report on each fit as scikit-learn makes it, so no fit may be shared or left out."""
-    if isinstance(value, list | tuple | dict):
-        return any(map(_has_callbacks, value.values() if isinstance(value, dict) else value))
-    if hasattr(value, "on_fit_task_end"):
-        return isinstance(value, FitCallback)
-    if not hasattr(value, "fit") or isinstance(value, type):
-        return False
-    state = getattr(value, "__dict__", {}).items()
-    return any(_has_callbacks(held) for name, held in state if name != "cv" and not name.endswith("_"))
+def _has_callbacks(model: Any) -> bool:
+    """Callbacks report on each fit as scikit-learn makes it, so no fit may be shared or left out.
+
+    They are no parameter of the model that holds them, so all its state is searched, but for a fit's.
+    """
+    left, visited = [model], set()
+    while left:
+        value = left.pop()
+        if hasattr(value, "on_fit_task_end") and isinstance(value, FitCallback):
+            return True
+        if id(value) in visited:
+            continue
+        visited.add(id(value))
+        if isinstance(value, list | tuple | dict):
+            left.extend(value.values() if isinstance(value, dict) else value)
+        elif hasattr(value, "get_params") and not isinstance(value, type):
+            state = getattr(value, "__dict__", {}).items()
+            left.extend(held for name, held in state if name != "cv" and not name.endswith("_"))
+    return False
 
 
 def _rows(value: Any) -> bool:

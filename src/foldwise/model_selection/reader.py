@@ -42,14 +42,15 @@ class Reader:
 
     def read(self, tile: Request, batch: Batch) -> Array:
         """Candidates x splits."""
-        assert batch.failed is not None
-        scores = np.full(batch.failed.shape, np.nan)
+        failed = batch.failed
+        assert failed is not None
+        scores = np.full(failed.shape, np.nan)
         if self.twin:
             metric, sign = self.twin
             if batch.weight is not self.weight or len(batch.outputs) > 1:
                 batch = replace(batch, weight=self.weight, outputs={self.output: batch.outputs[self.output]})
             scores = sign * metric.folds(metric.tally(batch))
-        for candidate, split in np.argwhere(np.isnan(scores) & ~batch.failed).tolist():
+        for candidate, split in np.argwhere(np.isnan(scores) & ~failed).tolist():
             scores[candidate, split] = self._replay(tile, batch, candidate, split)
         return scores
 
@@ -57,7 +58,8 @@ class Reader:
         data, rows = tile.data_for(tile.candidates[candidate]), batch.segments[split]
         truth, (start, stop) = data.truth, batch.segments.bounds[split : split + 2]
         assert truth is not None
-        classes, labels = None, {}
+        classes = None
+        labels: dict[str, Array] = {}
         if truth.task == "classification":
             classes, labels = self._classes(
                 truth.values[tile.plan.train(tile.splits[split])], truth.values[rows], truth.classes

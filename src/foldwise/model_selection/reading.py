@@ -1,7 +1,6 @@
 """Which of a call's scorers need only predictions, which is what lets shortcuts run."""
 
 import inspect
-import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,7 +16,7 @@ from foldwise.data import Array, Data, Truth
 from foldwise.metrics import sklearn_twin
 from foldwise.model_selection.call import Call
 from foldwise.model_selection.reader import ExactBatch, Reader
-from foldwise.model_selection.scorers import is_plain
+from foldwise.model_selection.scorers import is_plain, methods_of
 from foldwise.model_selection.target import estimator_type, read_truth
 from foldwise.model_selection.weights import CONVENTIONAL, read_data, read_weight
 from foldwise.plan import Plan
@@ -126,7 +125,7 @@ def _reader(call: Call, key: str, traits: Traits, truth: Truth) -> Reader | None
     if not is_plain(scorer):
         return None
     name = asked if isinstance(asked, str) else _name_of(scorer)
-    output = next((output for output in _methods(scorer) if output in traits.outputs), None)
+    output = next((output for output in methods_of(scorer) if output in traits.outputs), None)
     if output is None or (output != "predict" and truth.task != "classification"):
         return None
     # A function of the user's own is owed the model's output in its very shape and container.
@@ -138,18 +137,9 @@ def _reader(call: Call, key: str, traits: Traits, truth: Truth) -> Reader | None
     return Reader(scorer, name, output, params, call.error_score, twin, weight)
 
 
-def _methods(scorer: Any) -> list[Any]:
-    """The model's methods that a scorer would call, by choice. Only its printed form tells."""
-    try:
-        printed = re.search(r"response_method=('\w+'|[(\[][\w', ]+)", repr(scorer))
-    except AttributeError:  # its function has no name
-        return []
-    return re.findall(r"\w+", printed[1]) if printed else []
-
-
 def _name_of(scorer: Any) -> str | None:
     """The name of the ready-made scorer that equals this one."""
-    name = _names_by_form().get(repr(scorer)) if _methods(scorer) else None
+    name = _names_by_form().get(repr(scorer)) if methods_of(scorer) else None
     return name if name and vars(scorer) == vars(_named(name)) else None
 
 

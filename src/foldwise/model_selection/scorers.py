@@ -1,5 +1,6 @@
 """A `scoring` argument as named scorers, and calling them as scikit-learn does."""
 
+import re
 import traceback
 import warnings
 from collections.abc import Mapping
@@ -35,6 +36,15 @@ class Scorers:
 def is_plain(scorer: Any) -> bool:
     """Whether it came from `make_scorer`, and so needs nothing of a model but its predictions."""
     return type(scorer) is _PLAIN
+
+
+def methods_of(scorer: Any) -> list[Any]:
+    """The model's methods that a scorer would call, by choice. Only its printed form tells."""
+    try:
+        printed = re.search(r"response_method=('\w+'|[(\[][\w', ]+)", repr(scorer))
+    except AttributeError:  # its function has no name
+        return []
+    return re.findall(r"\w+", printed[1]) if printed else []
 
 
 def attempt(scorer: Any, arguments: tuple[Any, ...], params: Mapping[str, Any], error_score: Any) -> Any:

@@ -57,7 +57,7 @@ class Sheet:
         if (seen := self._seen.get(cell)) is None:
             return read
         found = {name: [side.get(name, self._fallback) for side in seen.scores] for name in seen.scores[0]}
-        return found if seen.named else {**read, **found}
+        return {**({} if seen.named else read), **found}
 
     def scores(self) -> dict[str, Array]:
         """For each metric, candidates x splits x (validation, training)."""

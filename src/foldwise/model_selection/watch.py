@@ -10,7 +10,7 @@ from sklearn.utils import get_tags
 
 from foldwise.data import Array, take
 from foldwise.fitting.fitted import features
-from foldwise.model_selection.scorers import SOLE, attempt, failed, number
+from foldwise.model_selection.scorers import SOLE, attempt, failed, is_plain, methods_of, number
 from foldwise.request import Fit
 
 
@@ -31,11 +31,14 @@ class Watch:
     error_score: Any
     training: bool
     keep_model: bool
+    among_others: bool  # whether the call has more than one scorer
 
     def __call__(self, fit: Fit) -> Seen:
         model = fit.model if self.keep_model else None
         if not self.scorers:
             return Seen([{}], False, 0.0, model)
+        if self.among_others:
+            _require_methods(fit.model, self.scorers)
         trained_on = [features_of(fit, fit.train)] if self.training else []
         began = perf_counter()
         found = [self._score(fit, features_of(fit, fit.validation), fit.validation)]
@@ -65,6 +68,14 @@ class Watch:
         if isinstance(found[SOLE], dict):
             return {name: number(score, name) for name, score in found[SOLE].items()}
         return {SOLE: number(found[SOLE], self.scorers[SOLE])}
+
+
+def _require_methods(model: Any, scorers: Mapping[str, Any]) -> None:
+    """Among several scorers, one that the model has no method for is an error, whatever `error_score` is."""
+    for methods in map(methods_of, filter(is_plain, scorers.values())):
+        if methods and not any(hasattr(model, method) for method in methods):
+            name = type(model).__name__
+            raise AttributeError(f"{name} has none of the following attributes: {', '.join(methods)}.")
 
 
 def features_of(fit: Fit, rows: Array) -> Any:
