@@ -72,7 +72,7 @@ def test_texts_are_tokenised_once_for_all_folds_and_limits(container):
     model = Pipeline([*steps, ("model", LogisticRegression())])
     request = make_request(model, container(X), y, grid=grid, cv=3)
     Engine(1).run(request)
-    assert len(seen) == len(X) + 2 * 3  # and one text a fit, for scikit-learn's checks
+    assert len(seen) == len(X) + 1  # and one text again, for scikit-learn's checks
     assert_exact(request, "prefixes")
 
 

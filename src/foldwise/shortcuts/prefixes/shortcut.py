@@ -34,9 +34,7 @@ class Prefixes(Shortcut):
         candidates, data = request.candidates, request.data
         first = candidates[0].steps[0]
         shared = len(alike(request, range(len(candidates)), 0)) < len(candidates)
-        # Refitting transforms the scored rows anew for each output.
-        once = len(candidates) == 1 and len(request.outputs) > 1
-        if not (shared or once or texts.countable(first, request)):
+        if not (shared or _retransforms(request) or texts.countable(first, request)):
             raise Declined("no two candidates can share a fit of their first step")
         require_plain(candidates)
         if _pairwise(configured(first)):
@@ -76,6 +74,14 @@ class Prefixes(Shortcut):
         with suppress(Declined):
             return any(shortcut.family(bare.candidates[0], bare) is not None for shortcut in self.rest)
         return False
+
+
+def _retransforms(request: Request) -> bool:
+    """Refitting transforms the scored rows anew for each output, which only scaling an array does cheaply."""
+    modules = (step.kind.__module__ for step in request.candidates[0].steps[:-1])
+    scaling = all(module.startswith("sklearn.preprocessing") for module in modules)
+    cheap = scaling and isinstance(request.data.X, np.ndarray)
+    return len(request.candidates) == 1 and len(request.outputs) > 1 and not cheap
 
 
 def _pairwise(model: Any) -> bool:

@@ -39,6 +39,7 @@ def countable(step: Step, request: Request) -> bool:
         and params.keys() <= KNOWN
         and params["input"] == "content"
         and params["vocabulary"] is None
+        and rules.flag(params["binary"])
         and params["dtype"] in (np.float64, np.float32, np.int64 if "norm" not in params else np.float64)
         and all(_is_limit(params[name]) for name in ("min_df", "max_df"))
         and (params["max_features"] is None or rules.count(params["max_features"]))
@@ -61,9 +62,6 @@ def vectorise(step: Step, data: Data, fold: Fold) -> tuple[Any, Any] | None:
     terms = _vocabulary(train, step)
     if not len(terms):
         return None
-    # A real fit on one text raises scikit-learn's own errors and warnings about the parameters.
-    one = fold.train[np.diff(train.indptr).astype(bool).argmax(keepdims=True)]
-    step.build().set_params(min_df=1, max_df=1.0).fit_transform(take(data.X, one))
     train, scored = _by_first_use(train)[:, terms], scored[:, terms].sorted_indices()
     if "norm" not in step.params:
         return train, scored
@@ -82,7 +80,10 @@ def _counts(step: Step, data: Data) -> Any:
                 del held[next(iter(held))]
             before = draws(step)
             try:
-                counts = _count(data.X, step.build().build_analyzer())
+                vectoriser = step.build().set_params(min_df=1, max_df=1.0)
+                counts = _count(data.X, vectoriser.build_analyzer())
+                # A real fit on one text gives scikit-learn's own errors and warnings about the parameters.
+                vectoriser.fit_transform(take(data.X, np.diff(counts.indptr).argmax(keepdims=True)))
             except Exception:  # a fold without the faulty text may still be fitted
                 counts = None
             # The key holds the step's address, which stays its own only while the step is kept.
