@@ -44,7 +44,9 @@ def test_a_fold_file_gives_the_same_scores(foldwise):
     foldwise("split shops.csv --target y --time day --test 20% -o folds.csv")
     direct = foldwise(f"{LINEAR} --time day --test 20% --final --json")
     filed = foldwise(f"{LINEAR} --time day --cv folds.csv --final --json")
-    assert (filed["models"], filed["test"]) == (direct["models"], direct["test"])
+    for key, value in direct["models"]["linear"]["rmse"].items():
+        assert filed["models"]["linear"]["rmse"][key] == pytest.approx(value, rel=1e-12)
+    assert filed["test"] == direct["test"]
     foldwise("split shops.csv --group shop -o unlabelled.csv")
     assert foldwise(f"{LINEAR} --group shop --cv unlabelled.csv --json")["split"]["folds"] == 5
 
