@@ -1,0 +1,116 @@
+"""`duplicates`: rows that are copies, as against rows that are equal by chance."""
+
+from math import isqrt
+
+import numpy as np
+import pandas as pd
+
+from foldwise.audit import thresholds
+from foldwise.audit.sheet import Sheet
+from foldwise.audit.suspect import Suspect
+from foldwise.data import Array, Groups
+
+_BLOCK = 8  # columns that are read at once
+_MOST_COLUMNS = 60  # that the statistics read
+_WORDS = 3  # in a text that is no category
+
+
+def find(sheet: Sheet) -> Suspect | None:
+    columns = sheet.content
+    # A sample of this size holds about 16 pairs where 1% of the rows are copies.
+    sample = sheet.draw(max(5_000, 40 * isqrt(len(sheet.rows))))
+    if not len(columns) or not len(repeated := equal_rows(sheet, sample)[0]):
+        return None
+    counts = np.bincount(keys := equal_rows(sheet, repeated)[1])
+    crowded = counts[keys] > max(2, thresholds.CROWD * len(sample))
+    if crowded.all():
+        return None
+    sharpness = _sharpness(sheet, np.setdiff1d(sample, repeated[crowded], assume_unique=True))
+    if sharpness < thresholds.FAIRLY_SHARP:
+        return None
+    codes = _codes(sheet)
+    copies = len(sheet.rows) - np.count_nonzero(np.bincount(codes[sheet.rows]))
+    if copies < max(2, thresholds.COPY_RATE * len(sheet.rows)):
+        return None
+    return Suspect(
+        "duplicates",
+        (),
+        "strong" if sharpness >= thresholds.SHARP else "weak",
+        f"{copies:,} rows ({copies / len(sheet.rows):.0%}) are copies of other rows, far more than chance "
+        "would give, so plain folds score a model on rows that it was trained on.",
+        "Remove the copies, or give the rows of each set one value in a column for group=.",
+        group=Groups(codes, inferred=True, called="distinct row"),
+        honest="with copies kept together",
+    )
+
+
+def equal_rows(sheet: Sheet, rows: Array) -> tuple[Array, Array]:
+    """Those of these rows that have an equal among them, and a number for each set of equals."""
+    keys = np.zeros(len(rows), np.uint64)
+    start, size = 0, 1  # one varied column clears most tables
+    while len(rows) and start < len(sheet.content):
+        keys += _hashed(sheet.numbers(rows, sheet.content[start : start + size]), start)
+        repeats = _repeats(keys)
+        rows, keys = rows[repeats], keys[repeats]
+        start, size = start + size, max(_BLOCK, min(2 * size, 10**7 // max(1, len(rows))))
+    return rows, pd.factorize(keys)[0]
+
+
+def _codes(sheet: Sheet) -> Array:
+    codes = np.arange(len(sheet.data))
+    rows, keys = equal_rows(sheet, np.delete(codes, sheet.data.unlabelled))
+    copied = np.bincount(keys)[keys] <= max(2, thresholds.CROWD * len(codes))
+    codes[rows[copied]] = len(codes) + keys[copied]
+    return np.asarray(pd.factorize(codes)[0])
+
+
+def _sharpness(sheet: Sheet, rows: Array) -> float:
+    """Repeats over those with a third of the columns left out; 0 where chance accounts for them.
+
+    Rows that are equal by chance multiply as columns are left out, and copies do not.
+    """
+    if len(sheet.content) == 1:
+        (at,) = sheet.content
+        worded = sheet.kinds[at] == "text" and np.median([len(t.split()) for t in sheet.texts(at)]) >= _WORDS
+        return float(worded or (sheet.kinds[at] == "text" and np.median([*map(len, sheet.texts(at))]) >= 30))
+    values = sheet.numbers(rows, sheet.content[:_MOST_COLUMNS])
+    distinct = values[np.unique(_hashed(values), return_index=True)[1]]
+    repeats = len(values) - len(distinct)
+    sharpness = repeats / max(1, _surplus(np.delete(values, np.s_[1::3], axis=1)))
+    if sharpness < thresholds.FAIRLY_SHARP or _is_one_quantity(distinct):
+        return 0
+    chance = max(_surplus(sheet.rng().permuted(each, axis=0)) for each in (values, _underlying(distinct)))
+    enough = min(repeats, len(distinct)) >= thresholds.OVER_CHANCE * chance
+    return sharpness if enough else 0
+
+
+def _underlying(distinct: Array) -> Array:
+    """The coarsest columns that tell these rows apart. Shuffling those derived from them would hide chance."""
+    keys, kept, count = np.zeros(len(distinct), np.uint64), [], 1
+    for at in reversed(range(distinct.shape[1])):
+        finer = keys + _hashed(distinct[:, [at]], at)
+        if count < len(distinct) and (more := len(pd.unique(finer))) > count:
+            keys, count = finer, more
+            kept.append(at)
+    return distinct[:, kept]
+
+
+def _is_one_quantity(distinct: Array) -> bool:
+    """Whether every column is a curve along the first, as the powers of a rounded number are."""
+    steps = np.sign(np.diff(distinct[np.argsort(distinct[:, 0])], axis=0))
+    return bool(((steps[1:] * steps[:-1] < 0).mean(axis=0) < 0.1).all()) if len(steps) > 1 else True
+
+
+def _hashed(values: Array, salt: int = 0) -> Array:
+    bits = (values + 0.0).view(np.uint64)  # the sum makes -0.0 into 0.0
+    bits ^= bits >> np.uint64(32)
+    return np.asarray(bits @ (np.random.PCG64(salt).random_raw(values.shape[1]) | np.uint64(1)))
+
+
+def _surplus(values: Array) -> int:
+    return len(values) - len(pd.unique(_hashed(values)))
+
+
+def _repeats(keys: Array) -> Array:
+    codes = pd.factorize(keys)[0]
+    return np.asarray(np.bincount(codes)[codes] > 1)

@@ -1,0 +1,182 @@
+"""`time`: a date, or the parts of one, along which the target moves."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from foldwise.audit import measures, names, thresholds
+from foldwise.audit.sheet import Sheet
+from foldwise.audit.suspect import Suspect
+from foldwise.data import Array, Groups, Timeline
+from foldwise.data.time import read_time
+from foldwise.errors import InputError
+
+_MOST_CLOCKS = 4
+_MOMENTS = 50_000  # in a row, that are read of a longer series
+_WINDOW = 31
+_DAY = 86_400 * 10**9
+
+
+def clocks(sheet: Sheet) -> list[int]:
+    """The columns that hold dates, or whose names speak of time."""
+    told = (sheet.kinds == "date") | [sheet.named and names.tells_time(name) for name in sheet.names]
+    return [at for at in np.flatnonzero(told).tolist() if sheet.levels[at] > 1]
+
+
+def find(sheet: Sheet, rows: Array, columns: list[int]) -> list[Suspect]:
+    """The strongest sign of an order in time, and any sign that the rows of a day share a shock."""
+    found: list[Suspect] = []
+    for parts in list(_timelines(sheet, columns))[:_MOST_CLOCKS] if sheet.truth else []:
+        with suppress(InputError):  # they are no dates after all, or can be read in two ways
+            found += _weigh(sheet, rows, parts)
+        if any(each.grade == "strong" for each in found):
+            return [each for each in found if each.grade == "strong"]
+    found.sort(key=lambda each: each.grade != "weak")
+    return list({each.code: each for each in reversed(found)}.values())
+
+
+def _timelines(sheet: Sheet, columns: list[int]) -> Iterator[list[int]]:
+    columns = [at for at in columns if sheet.known[at] >= thresholds.DATED * len(sheet.sample)]
+    dates = sorted(
+        (at for at in columns if sheet.kinds[at] == "date"), key=lambda at: not _is_sorted(sheet, at)
+    )
+    parts = {names.date_part(sheet.names[at]): at for at in reversed(columns) if at not in dates}
+    for at in dates:
+        yield [at]
+        if "hour" in parts:
+            yield [at, parts["hour"]]
+    calendar = []
+    if "year" in parts:
+        within = next((each for each in ("month", "week", "quarter") if each in parts), None)
+        calendar = [
+            parts[each] for each in ("year", within, within != "quarter" and "day") if each in parts and each
+        ]
+        yield calendar
+        if "day" in parts and "hour" in parts:
+            yield [*calendar, parts["hour"]]
+    for at in columns:
+        if sheet.kinds[at] == "number" and at not in calendar and _runs_on(sheet, at):
+            yield [at]
+
+
+def _is_sorted(sheet: Sheet, at: int) -> bool:
+    """Whether the table is stored in this order, as a whole or entity by entity."""
+    steps = np.diff(sheet.numbers(sheet.rows[:2_000], [at])[:, 0])
+    return bool(min((steps > 0).sum(), (steps < 0).sum()) <= 0.15 * np.count_nonzero(steps))
+
+
+def _runs_on(sheet: Sheet, at: int) -> bool:
+    """Whether numbers are moments, and neither a duration nor a cycle such as the hour of the day."""
+    low, high = np.nanmin(sheet.values[:, at]), np.nanmax(sheet.values[:, at])
+    stamps = [(190_001, 210_000), (19_000_101, 21_000_000), (3e8, 4e9), (3e11, 4e12)]
+    if any(first <= low and high <= last for first, last in stamps):
+        return True
+    cycle = {"quarter": 4, "month": 12, "week": 53, "day": 31, "hour": 24}.get(
+        names.date_part(sheet.names[at]) or "", 0
+    )
+    filled = sheet.whole[at] and at in sheet.tags
+    return bool(high > cycle and (filled or _is_sorted(sheet, at)))
+
+
+def _weigh(sheet: Sheet, rows: Array, parts: list[int]) -> Iterator[Suspect]:
+    time, dated = _read(sheet, parts)
+    rows = rows[dated[rows]]
+    if len(rows) < thresholds.FEWEST_ROWS:
+        return
+    ticks, target, called = time.ticks[rows], sheet.target(rows), sheet.show(parts)
+    correlation, z = _autocorrelation(ticks, target)
+    fix = sheet.argument("time", parts)
+    how = f"use {fix}" if dated.all() else f"fill in its missing values and use {fix}"
+    born = any(names.tells_birth(sheet.names[at]) for at in parts)
+    suspect = Suspect(
+        "time",
+        sheet.labels(parts),
+        "hunch" if born else "weak",
+        f"The rows have an order in time in {called}: with its trend taken out, the target at one time "
+        f"has a correlation of {correlation:.2f} with the next.",
+        f"If the model is to predict later rows, {how}.",
+        fix,
+        by_target=True,
+        time=time,
+        honest="walking forward",
+        rows=None if dated.all() else rows,
+    )
+    if correlation >= thresholds.AUTOCORRELATION and z >= thresholds.Z and dated.all() and not born:
+        yield replace(suspect, grade="strong", remedy=f"To declare it, {how}.")
+    elif correlation >= thresholds.SOME_AUTOCORRELATION and z >= thresholds.SOME_Z:
+        yield suspect
+    elif not born and (drift := measures.effect_along(ticks, target)) >= thresholds.EFFECT / 2:
+        evidence = f"The target drifts along {called}, which accounts for {drift:.0%} of its variance."
+        yield replace(suspect, evidence=evidence, grade="weak" if drift >= thresholds.EFFECT else "hunch")
+    if not born and z < thresholds.Z:
+        yield from _shocks(sheet, rows, parts, time, target)
+
+
+def _read(sheet: Sheet, parts: list[int]) -> tuple[Timeline, Array]:
+    """The moments, and which rows have one. The others borrow that of the first which has."""
+    columns = [sheet.column(at) for at in parts]
+    dated = np.logical_and.reduce([each.notna().to_numpy() for each in columns])
+    if not dated.all():
+        stand_in = np.where(dated, np.arange(len(dated)), dated.argmax())
+        columns = [each.take(stand_in).reset_index(drop=True) for each in columns]
+    dated[sheet.data.unlabelled] = True
+    return replace(read_time(columns), names=sheet.labels(parts), inferred=True), dated
+
+
+def _autocorrelation(ticks: Array, target: Array) -> tuple[float, float]:
+    """That of each moment's mean target with the next, less a running centre; and its z."""
+    from scipy.ndimage import median_filter, uniform_filter1d
+
+    some = np.sort(ticks[:: 1 + len(ticks) // _MOMENTS])
+    if len(ticks) > _MOMENTS and (some[1:] > some[:-1]).mean() > 0.5:
+        late = ticks >= some[-len(some) * _MOMENTS // len(ticks)]
+        ticks, target = ticks[late], target[late]
+    codes = pd.factorize(ticks, sort=True)[0]
+    sizes = np.bincount(codes)
+    if len(sizes) < thresholds.FEWEST_ROWS:
+        return 0, 0
+    means = np.array([np.bincount(codes, each) / sizes for each in target.T])
+    window = min(_WINDOW, max(7, len(sizes) // 5)) | 1
+    # A running mean is fooled by a step, and a running median by a target of two values.
+    centres = (
+        np.array([median_filter(each, window, mode="nearest") for each in means]),
+        uniform_filter1d(means, window, mode="nearest"),
+    )
+    correlation = min(_lag_one(means - centre, float(means.var(axis=1).sum())) for centre in centres)
+    return correlation, correlation * len(sizes) ** 0.5
+
+
+def _lag_one(series: Array, scale: float) -> float:
+    series = series - series.mean(axis=1, keepdims=True)
+    total = (series**2).sum()
+    moves = total > 1e-9 * scale * series.shape[1] > 0
+    return float((series[:, 1:] * series[:, :-1]).sum() / total) if moves else 0
+
+
+def _shocks(sheet: Sheet, rows: Array, parts: list[int], time: Timeline, target: Array) -> Iterator[Suspect]:
+    """Days that have nothing to do with each other are groups."""
+    codes = pd.factorize(time.ticks // (_DAY // time.tick) if time.tick else time.ticks, sort=True)[0]
+    own = codes[rows]
+    effect = measures.effect(own, target)
+    if (
+        codes.max() < thresholds.MANY_LEVELS
+        or effect - measures.effect_along(own, target) < thresholds.EFFECT
+    ):
+        return
+    exact = len(parts) == 1 and codes.max() + 1 == len(pd.unique(time.ticks))
+    fix = sheet.argument("group" if exact else "time", parts)
+    unit = "day" if time.dated else "time"
+    yield Suspect(
+        "group",
+        sheet.labels(parts),
+        "hunch",
+        f"Rows of the same {unit} in {sheet.show(parts)} share {effect:.0%} of the target's variance.",
+        f"If new rows will come from a new {unit}, use {fix}.",
+        fix,
+        by_target=True,
+        group=Groups(codes, inferred=True, called=unit),
+        honest=f"by {unit}",
+    )

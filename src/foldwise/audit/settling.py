@@ -1,0 +1,142 @@
+"""Who decides: which of the things that were found the split obeys, and which are only reported."""
+
+from dataclasses import replace
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from foldwise.audit import structure
+from foldwise.audit.sheet import Sheet
+from foldwise.audit.suspect import Suspect
+from foldwise.data import Data
+from foldwise.data.groups import link
+from foldwise.errors import InputError
+from foldwise.plan import Plan
+from foldwise.results import Finding
+from foldwise.splits import Splitter, make_plan, purged, set_aside, walk_forward, with_plan_roles
+
+_SPLITS = 10  # whose training rows are checked for a second class
+
+
+class Settled(NamedTuple):
+    data: Data
+    plan: Plan
+    findings: tuple[Finding, ...]
+
+
+class _Choice(NamedTuple):
+    data: Data
+    plan: Plan
+    obeyed: tuple[Suspect, ...] = ()
+    obstacle: str = ""  # why strong evidence is not obeyed
+
+
+def settle(data: Data, cv: Any = None, test: Any = None) -> Settled:
+    """The data with the roles that were inferred, the plan that obeys them, and what the user should know."""
+    cv = int(cv) if isinstance(cv, str) and cv.strip().isdecimal() else cv
+    # Only evidence that needs no target may shape a test set, and a plan from elsewhere may mark one.
+    early = test is not None or not _is_ours(cv)
+    suspects = structure.find(Sheet(data, data.unlabelled, blind=early))
+    choice = _choose(data, cv, test, suspects)
+    if early and data.truth:
+        known = {(each.code, each.columns) for each in suspects if each.grade == "strong"}
+        later = structure.find(Sheet(data, choice.plan.test_rows))
+        later = [each for each in later if (each.code, each.columns) not in known]
+        suspects = [*(each for each in suspects if each.grade == "strong"), *later]
+        if not choice.obeyed:
+            choice = _reconsider(data, cv, test, choice, [each for each in later if each.by_target])
+    findings = (
+        each.finding(each in choice.obeyed, choice.obstacle * (each.grade == "strong"))
+        for each in suspects
+        if each in choice.obeyed or (each.grade != "hunch" and gets_through(each, choice.data, choice.plan))
+    )
+    return Settled(choice.data, choice.plan, tuple(findings))
+
+
+def gets_through(suspect: Suspect, data: Data, plan: Plan) -> bool:
+    if suspect.time and data.time and not data.time.inferred:
+        return False  # the user has said what the order in time is
+    return suspect.crosses_folds(plan) or suspect.crosses_test(plan, data.unlabelled)
+
+
+def _is_ours(cv: Any) -> bool:
+    return cv is None or isinstance(cv, Splitter | Real)
+
+
+def _obeyable(data: Data, cv: Any, suspects: list[Suspect]) -> list[Suspect]:
+    """Inference never weakens a declaration, and groups go before time."""
+    strong = [each for each in suspects if each.grade == "strong" and not data.structured]
+    entity, time, copies = (
+        [s for s in strong if s.code == code][:1] for code in ("group", "time", "duplicates")
+    )
+    if isinstance(cv, walk_forward | purged):
+        return time
+    if time and not entity and not isinstance(cv, Splitter):
+        return time
+    return entity + copies
+
+
+def _choose(data: Data, cv: Any, test: Any, suspects: list[Suspect]) -> _Choice:
+    wanted = _obeyable(data, cv, suspects)
+    if not _is_ours(cv):
+        return _leave_untouched(data, cv, test, wanted)
+    obstacle = ""
+    while wanted:
+        try:
+            inferred = with_plan_roles(_with_roles(data, wanted), cv)
+            plan = make_plan(inferred, cv, test)
+            _require_usable(inferred, plan)
+            return _Choice(inferred, plan, tuple(wanted), obstacle)
+        except InputError as error:
+            obstacle = f"The split cannot obey this. {str(error).partition('. ')[0].rstrip('.')}."
+            wanted = wanted[:-1]
+    data = with_plan_roles(data, cv)
+    return _Choice(data, make_plan(data, cv, test), obstacle=obstacle)
+
+
+def _leave_untouched(data: Data, cv: Any, test: Any, wanted: list[Suspect]) -> _Choice:
+    """Folds from elsewhere stay as they are. If they obey what was found, so do the splits inside them."""
+    inferred = _with_roles(data, wanted)
+    if wanted and test is not None and not np.ndim(test) and hasattr(cv, "get_n_splits"):
+        test = test if isinstance(cv, Plan) else set_aside(inferred, test)
+    plan = make_plan(data, cv, test)
+    if any(gets_through(each, data, plan) for each in wanted):
+        return _Choice(data, plan, obstacle="The folds that were given ignore this.")
+    return _Choice(inferred, plan, tuple(wanted))
+
+
+def _reconsider(data: Data, cv: Any, test: Any, choice: _Choice, suspects: list[Suspect]) -> _Choice:
+    """Obey evidence from the training rows' targets, with the test set as it was drawn."""
+    if not (wanted := _obeyable(data, cv, suspects)):
+        return choice
+    if test is not None and wanted[0].crosses_test(choice.plan, data.unlabelled):
+        raise InputError(
+            f"The test set would leak. {wanted[0].evidence} The test rows were drawn before any target was "
+            f"read, and do not obey this. {wanted[0].remedy} To keep them as they are, use infer=False."
+        )
+    if _is_ours(cv):
+        return _choose(data, cv, choice.plan.test_rows, wanted)
+    if gets_through(wanted[0], data, choice.plan):
+        return choice._replace(obstacle="The folds that were given ignore this.")
+    return _Choice(_with_roles(data, wanted), choice.plan, tuple(wanted))
+
+
+def _with_roles(data: Data, suspects: list[Suspect]) -> Data:
+    if not suspects:
+        return data
+    group = suspects[0].group
+    if group and len(suspects) > 1:
+        group = replace(group, codes=link([each.group.codes for each in suspects if each.group]))
+    return replace(data, group=group, time=suspects[0].time)
+
+
+def _require_usable(data: Data, plan: Plan) -> None:
+    if len(plan.gap_rows) > len(plan.test_rows):
+        raise InputError("The test rows that were given would rule out too many others.")
+    if data.group and np.bincount(data.group.codes).max() > len(data) / 2:
+        raise InputError("One group would hold most of the rows.")
+    if data.truth and data.truth.task == "classification":
+        for split in range(min(len(plan), _SPLITS)):
+            if not np.ptp(data.truth.values[plan.train(split)]):
+                raise InputError("A fold would have one class to train on.")

@@ -1,0 +1,225 @@
+"""Any kind of table as columns of numbers, read a sample at a time."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from math import isqrt
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+from scipy import sparse
+
+from foldwise.audit import names
+from foldwise.data import Array, Data, take
+from foldwise.data.columns import as_series, column, column_names
+from foldwise.data.dates import is_date
+from foldwise.splits.rows import other_rows
+from foldwise.text import listed, plain, quote
+
+_SAMPLE = 2_000
+_BUCKETS = 24  # columns that stand for a sparse matrix
+_CLASSES = 8  # the commonest, which stand for a target
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
+
+
+class Sheet:
+    """The columns of a study but its target, and the `rows` that a check may read.
+
+    Columns go by position: first the `width` features, then those that were dropped, then a pandas index.
+    """
+
+    def __init__(self, data: Data, hidden: Array, *, blind: bool = False) -> None:
+        self.data, self.truth = data, None if blind else data.truth
+        self.rows = other_rows(len(data), hidden, data.unlabelled)
+        own = column_names(data.X)
+        self.named, self.sparse = bool(own), sparse.issparse(data.X)
+        self._array = None if own else _as_array(data.X)
+        self.width = len(own) if self._array is None else self._array.shape[1]
+        taken = {*map(str, own), *(data.truth.names if data.truth else ())}
+        dropped = [name for name in column_names(data.table) if str(name) not in taken] if own else []
+        self.names: list[Any] = [*(own or range(self.width)), *dropped]
+        self.stored = len(self.names)
+        levels = [level for level in _index_levels(data.X) if str(level.name) not in taken]
+        self._columns = dict(enumerate(levels, self.stored))
+        self.names += [level.name for level in levels]
+
+    def rng(self) -> np.random.Generator:
+        """The same draws whatever the study's seed, so that the seed does not change what is inferred."""
+        return np.random.default_rng(0)
+
+    def draw(self, size: int, rows: Array | None = None) -> Array:
+        rows = self.rows if rows is None else rows
+        return rows if len(rows) <= size else rows[np.sort(self.rng().choice(len(rows), size, replace=False))]
+
+    def column(self, at: int) -> pd.Series:
+        if at not in self._columns:
+            if self._array is not None:
+                self._columns[at] = pd.Series(self._array[:, at], copy=False)
+            else:
+                source = self.data.X if at < self.width else self.data.table
+                self._columns[at] = column(source, self.names[at], "audit")
+        return self._columns[at]
+
+    def numbers(self, rows: Array, columns: Sequence[int] | Array) -> Array:
+        """Floats that are equal where the cells are, and NaN where those are missing or infinite."""
+        if (array := self._array) is not None and array.dtype.kind in "biuf":
+            whole = len(columns) == self.width and (np.diff(columns) == 1).all()
+            values = (take(array, rows) if whole else array[np.ix_(rows, columns)]).astype(float, copy=False)
+        else:
+            values = np.empty((len(rows), len(columns)), order="F")
+            for to, at in enumerate(columns):
+                values[:, to] = _numbers(self.column(at), rows)
+        values[~np.isfinite(values)] = np.nan
+        return values
+
+    @cached_property
+    def sample(self) -> Array:
+        """Enough rows to hold a few pairs, even of a column whose values only come in pairs."""
+        return self.draw(max(_SAMPLE, 5 * isqrt(len(self.rows))))
+
+    @cached_property
+    def values(self) -> Array:
+        return self.numbers(self.sample, range(len(self.names)))
+
+    @cached_property
+    def known(self) -> Array:
+        return np.asarray(len(self.sample) - np.isnan(self.values).sum(axis=0))
+
+    @cached_property
+    def levels(self) -> Array:
+        """How many different values each column has in the sample."""
+        ordered = np.array(self.values.T, order="C")
+        ordered.sort()
+        return np.asarray((ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) + (self.known > 0))
+
+    @cached_property
+    def whole(self) -> Array:
+        """Which columns hold whole numbers, or text."""
+        whole = ~(self.values[:20] % 1 > 0).any(axis=0)
+        whole[whole] = ~(self.values[:, whole] > np.floor(self.values[:, whole])).any(axis=0)
+        return np.asarray(whole)
+
+    @cached_property
+    def kinds(self) -> Array:
+        """ "number", "date" or "text" for each column."""
+        if self._array is not None and self._array.dtype.kind in "biuf":
+            return np.full(len(self.names), "number")
+        return np.array([self._kind(at) for at in range(len(self.names))])
+
+    @cached_property
+    def tags(self) -> list[int]:
+        """The columns that only tell rows apart: counters, and codes that hardly repeat."""
+        distinct = self.whole & (self.levels >= 0.9 * self.known) & (self.known >= len(self.sample) / 2)
+        return [at for at in np.flatnonzero(distinct).tolist() if self._is_tag(at)]
+
+    @cached_property
+    def content(self) -> Array:
+        """The features that vary and are no tags, the most varied first."""
+        varies = self.levels + (self.known < len(self.sample)) > 1
+        varies[self.tags] = False
+        columns = np.flatnonzero(varies[: self.width])
+        return columns[np.argsort(-self.levels[columns], kind="stable")]
+
+    def texts(self, at: int, most: int = 50) -> list[str]:
+        """Some of a column's cells, from all over the sample."""
+        cells = self.column(at).array.take(self.sample[:: max(1, len(self.sample) // most)])
+        return [str(cell) for cell in cells[~pd.isna(cells)]]
+
+    def target(self, rows: Array) -> Array:
+        """The target as columns of numbers: marks for classes, and values with their extremes drawn in."""
+        assert self.truth is not None
+        values = self.truth.values[rows]
+        if self.truth.task == "classification":
+            common = np.argsort(-np.bincount(values), kind="stable")[:_CLASSES]
+            return np.asarray(values[:, None] == common[: 1 if len(common) == 2 else None], float)
+        values = values.reshape(len(rows), -1)[:, :_CLASSES].astype(float)
+        ordered = np.sort(values[:: 1 + len(rows) // _SAMPLE], axis=0)
+        low, high = ordered[len(ordered) // 100], ordered[-1 - len(ordered) // 100]
+        values = np.where(low < high, values.clip(low, high), values)
+        return np.asarray(values / np.maximum(np.abs(values).max(axis=0), np.finfo(float).tiny))
+
+    def labels(self, columns: Iterable[int]) -> tuple[str, ...]:
+        return tuple("index" if self.names[at] is None else str(self.names[at]) for at in columns)
+
+    def show(self, columns: Sequence[int]) -> str:
+        if self.named:
+            return listed(map(quote, self.labels(columns)))
+        return f"{'column' if len(columns) == 1 else 'columns'} {listed(columns)}"
+
+    def argument(self, role: str, columns: Sequence[int]) -> str:
+        """'group="customer"', 'drop=["a", "b"]', or the values themselves where they have no name."""
+        given = [self._reference(at) for at in columns]
+        return f"{role}={given[0]}" if len(given) == 1 else f"{role}=[{', '.join(given)}]"
+
+    def _reference(self, at: int) -> str:
+        name = self.names[at]
+        spelt = quote(name) if isinstance(name, str) else plain(name)
+        if at >= self.stored:
+            return "table.index" if name is None else f"table.index.get_level_values({spelt})"
+        return spelt if self.named else f"X[:, {at}]"
+
+    def _kind(self, at: int) -> str:
+        dtype = self.column(at).dtype
+        if dtype.kind in "biufm":
+            return "number"
+        if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
+            return "date"
+        if dtype == np.dtype(object) and types.infer_dtype(self.column(at).array[self.sample]) in _NUMBERS:
+            return "number"
+        cells = self.texts(at, 5)
+        return "date" if sum(map(is_date, cells)) > len(cells) / 2 else "text"
+
+    def _is_tag(self, at: int) -> bool:
+        if self.kinds[at] != "number":
+            return bool(self.kinds[at] == "text" and not any(" " in cell.strip() for cell in self.texts(at)))
+        span = np.nanmax(self.values[:, at]) - np.nanmin(self.values[:, at])
+        return bool(span < 4 * len(self.data) or names.marks_identifier(self.names[at]))
+
+
+def codes_of(values: pd.Series) -> Array:
+    """A number for each different value, in their order where they have one, and -1 where there is none."""
+    try:
+        return np.asarray(pd.factorize(values, sort=True)[0])
+    except (TypeError, ValueError, NotImplementedError):  # lists, or a mix that cannot be compared
+        return np.asarray(pd.factorize(values.astype(object).map(_spelt, na_action="ignore"), sort=True)[0])
+
+
+def _spelt(cell: Any) -> str:
+    return str(cell.tolist() if hasattr(cell, "tolist") else cell)  # an array's own text leaves values out
+
+
+def _numbers(values: pd.Series, rows: Array) -> Array:
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+        return np.asarray(values.to_numpy()[rows])
+    values = values.take(rows)
+    if values.dtype.kind in "biuf" or (values.dtype == object and types.infer_dtype(values) in _NUMBERS):
+        return np.asarray(values.to_numpy(float, na_value=np.nan))
+    codes = codes_of(values)
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _as_array(X: Any) -> Array:
+    """Two dimensions, for whatever has no named columns."""
+    if sparse.issparse(X):
+        # Equal rows give equal sums, and a few sums take far less room than the rows would.
+        each = np.arange(X.shape[1])
+        weights = np.random.default_rng(0).uniform(1, 2, len(each))
+        return np.asarray((X @ sparse.csr_array((weights, (each, each % _BUCKETS)))).toarray())
+    if len(getattr(X, "shape", ())) > 1:
+        return np.asarray(X).reshape(X.shape[0], -1)
+    if isinstance(X, list | tuple):
+        X = list(X)
+        if all(isinstance(row, list | tuple) for row in X) and len(set(map(len, X))) == 1:
+            return np.asarray(pd.DataFrame(X).to_numpy())
+    elif not hasattr(X, "shape") and not hasattr(X, "to_numpy"):
+        return np.empty((len(X), 0))  # a container of its own kind, which may load each row from a disk
+    return np.asarray(as_series(X).to_numpy()).reshape(len(X), 1)
+
+
+def _index_levels(X: Any) -> list[pd.Series]:
+    if not isinstance(X, pd.DataFrame) or isinstance(X.index, pd.RangeIndex):
+        return []
+    levels = map(X.index.get_level_values, range(X.index.nlevels))
+    dated = pd.DatetimeIndex | pd.PeriodIndex
+    return [pd.Series(level) for level in levels if level.name is not None or isinstance(level, dated)]

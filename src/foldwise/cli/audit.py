@@ -1,0 +1,25 @@
+"""`foldwise audit`."""
+
+import typer
+
+from foldwise.cli import outcome
+from foldwise.cli.console import as_options
+from foldwise.cli.opening import open_study
+from foldwise.cli.options import Folds, Roles, Source
+from foldwise.errors import InputError
+from foldwise.report import phrases, terminal
+from foldwise.text import quote
+
+
+def audit(source: Source, roles: Roles, folding: Folds, as_json: bool, fail_on: str | None) -> None:
+    if fail_on not in (None, "leak"):
+        raise InputError(f"--fail-on is {quote(fail_on)}. Use --fail-on leak, or leave it out.")
+    study = open_study(source, roles, folding)
+    found = study.audit()
+    if as_json:
+        print(outcome.as_json(outcome.study_fields(study.data, study.plan, found)))
+    else:
+        setting = terminal.paragraph(phrases.setting(study.data, study.plan))
+        print(terminal.join(setting, found.text(as_options)))
+    if fail_on and found.leaks:
+        raise typer.Exit(1)
