@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import sklearn.model_selection
+from threadpoolctl import threadpool_limits
 
 import foldwise.model_selection
 from foldwise.engine import Engine
@@ -21,8 +22,6 @@ NAMES = (
     "validation_curve",
     "permutation_test_score",
 )
-# Test name -> why it cannot hold here: a private detail, or a departure that the docs list.
-EXCLUDED = {}
 
 for name in NAMES:
     setattr(sklearn.model_selection, name, getattr(foldwise.model_selection, name))
@@ -34,8 +33,13 @@ def pytest_collection_modifyitems(items):
     for module in {item.module for item in items}:
         used = [name for name in NAMES if hasattr(module, name)]
         assert used and all(getattr(module, name) is getattr(foldwise.model_selection, name) for name in used)
-    tally["excluded"] = sum(item.originalname in EXCLUDED for item in items)
-    items[:] = [item for item in items if item.originalname not in EXCLUDED]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_thread():
+    """scikit-learn's own conftest turns all cores on, which on these tiny tables only makes threads wait."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)
