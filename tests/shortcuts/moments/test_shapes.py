@@ -17,10 +17,10 @@ from foldwise.shortcuts.moments import SHORTCUTS, family, fits, tall
 from tests.shortcuts.moments.cases import MODELS, numbers, one_out, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
-ALPHAS = {"ridge__alpha": [0.1, 1, 10, 100, 1e4]}
+ALPHAS = {"ridge__alpha": [1e-6, 1, 10, 100, 1e4]}
 
 
-@pytest.mark.parametrize("weight", [None, np.arange(40) % 4], ids=["plain", "weighted"])
+@pytest.mark.parametrize("weight", [None, np.arange(40) % 4 + 0.5], ids=["plain", "weighted"])
 @pytest.mark.parametrize("intercept", [True, False])
 def test_wide_ridge(weight, intercept):
     X = numbers(40, 100)

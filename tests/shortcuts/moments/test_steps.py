@@ -130,6 +130,7 @@ CONTAINERS = {
     "strided": lambda X: np.repeat(X, 2, axis=1)[:, ::2],
     "integers": lambda X: X.astype(np.int16),
     "pandas": lambda X: pd.DataFrame(X).astype({0: int, 1: "Float64", 2: bool}),
+    "one block": pd.DataFrame,
     "polars": pl.DataFrame,
     "arrow": lambda X: pa.table({str(at): column for at, column in enumerate(X.T)}),
 }

@@ -136,6 +136,17 @@ def test_a_tie_between_classes(model):
     assert served(request_for(model, X, y, cv=[(np.arange(4), np.array([4]))])) == 0
 
 
+def test_pls_with_more_components_than_the_rank():
+    X = numbers()
+    X[:, 2] = 7
+    request = request_for(PLSRegression(scale=False), X, scale=False, grid={"n_components": [4, 5]})
+    assert served(request) == 3
+
+
+def test_lda_fails_as_it_would_with_no_variance_at_all():
+    assert len(assert_like_refit(request_for(LDA(), np.zeros((90, 2))), shortcuts=OURS).failures) == 3
+
+
 def test_a_constant_target_is_left_to_warn():
     assert served(request_for(PLSRegression(), numbers(), np.full(90, 0.1))) == 0
 

@@ -48,7 +48,7 @@ class Answers:
                 sound[sets[at], candidates] = False
             self.write(piece.at, scores)
 
-        spread(predict, pieces(starts, sizes, step, step), sizes.sum() * numbers)
+        spread(predict, pieces(scored.rows, starts, sizes, step, step), sizes.sum() * numbers)
         self.predictions.answered[:, splits] = sound.T
 
     def write(self, at: Array | slice, scores: Array) -> None:

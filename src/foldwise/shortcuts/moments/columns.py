@@ -40,21 +40,20 @@ def precision(X: Any, columns: Sequence[int]) -> np.dtype[Any]:
 
 
 def numeric_parts(X: Any, columns: Sequence[int]) -> list[Array]:
-    """Arrays of rows x columns which, side by side, hold these columns. They may be the user's own."""
+    """These columns as one array, or else as an array for each. They may be the user's own."""
     whole = list(columns) == list(range(X.shape[1]))
-    if isinstance(X, np.ndarray) and whole:
+    if whole and isinstance(X, np.ndarray):
         return [np.asarray(X)]
-    if 8 * X.shape[0] * len(columns) <= TILE_BYTES // 2:
-        return [np.ascontiguousarray(_floats(X if whole else _select(X, list(columns))))]
-    return [_floats(_select(X, slice(column, column + 1))) for column in columns]
+    if 8 * X.shape[0] * len(columns) <= TILE_BYTES // 2 or len(columns) == 1:
+        return [np.ascontiguousarray(_floats(_select(X, list(columns))))]
+    if whole and isinstance(X, pd.DataFrame) and _holds_one_array(X):
+        return [X.to_numpy()]
+    return [_floats(_select(X, column)) for column in columns]
 
 
 def categories(X: Any, column: int) -> tuple[Array, list[Any], bool]:
     """Each row's code (-1 where missing), the values coded, and whether the missing ones are NaN."""
-    if isinstance(X, np.ndarray | pd.DataFrame):
-        values = X[:, column] if isinstance(X, np.ndarray) else X.iloc[:, column]
-    else:
-        values = nw.from_native(X, eager_only=True)[:, column].to_numpy()
+    values = _select(X, column)
     codes, found = pd.factorize(values)
     levels = found.tolist()
     if not (all(type(v) is str for v in levels) or all(np.isreal(v) and np.isfinite(v) for v in levels)):
@@ -65,25 +64,26 @@ def categories(X: Any, column: int) -> tuple[Array, list[Any], bool]:
     return codes, levels, type(None) not in gaps
 
 
+def _holds_one_array(X: pd.DataFrame) -> bool:
+    return bool(np.may_share_memory(_floats(X.iloc[:1]), _floats(X.iloc[:, 0])))
+
+
 def _nullable(kind: Any) -> np.dtype[Any]:
     numeric = kind.kind in "biuf" and not isinstance(kind, pd.SparseDtype)
     return np.dtype(kind.numpy_dtype if numeric else object)
 
 
-def _select(X: Any, columns: list[int] | slice) -> Any:
+def _select(X: Any, columns: list[int] | int) -> Any:
     if isinstance(X, np.ndarray):
         return X[:, columns]
     if isinstance(X, pd.DataFrame):
         return X.iloc[:, columns]
-    frame = nw.from_native(X, eager_only=True)
-    return frame[:, columns.start].to_numpy()[:, None] if isinstance(columns, slice) else frame[:, columns]
+    return nw.from_native(X, eager_only=True)[:, columns].to_numpy()
 
 
-def _floats(table: Any) -> Array:
+def _floats(values: Any) -> Array:
     """Numbers, with NaN for missing values."""
-    if isinstance(table, pd.DataFrame):
-        plain = all(isinstance(kind, np.dtype) for kind in set(table.dtypes.to_numpy()))
-        table = table.to_numpy() if plain else table.to_numpy(float, na_value=np.nan)
-    elif not isinstance(table, np.ndarray):
-        table = nw.from_native(table, eager_only=True).to_numpy()
-    return np.asarray(table, float if table.dtype == object else None)
+    if isinstance(values, pd.DataFrame | pd.Series):
+        plain = all(isinstance(kind, np.dtype) for kind in set(np.ravel([values.dtypes])))
+        values = values.to_numpy() if plain else values.to_numpy(float, na_value=np.nan)
+    return np.asarray(values, float if values.dtype == object else None)

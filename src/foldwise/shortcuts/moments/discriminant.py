@@ -62,7 +62,8 @@ class Discriminant(Classifier):
         coef = white @ axes.mT @ axes @ whiten.mT
         # A column that is constant within each class is divided by its own rounding errors.
         noise = (diagonal(within) < 1e-10 * features.variance * features.scale**2).any(axis=1)
-        coef[noise | ~(there | absent).all(axis=1) | ~features.exact_constants()] = np.nan
+        settled = (there | absent).all(axis=1) & there.any(axis=1)
+        coef[noise | ~settled | ~features.exact_constants()] = np.nan
         return np.asarray(coef)
 
     def _shrunk(self, features: Features, moments: Moments, means: Array, priors: Array) -> Array:

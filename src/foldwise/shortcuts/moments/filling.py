@@ -57,7 +57,7 @@ class Filling:
     def pull_back(self, coef: Array) -> Array:
         """Turn sets x outputs x filled columns, in place, into the coefficients of the table's own."""
         if len(self.table.filled):
-            np.add.at(coef, (..., self.table.markers), coef[..., self.table.filled] * self.fills)
+            np.add.at(coef.T, self.table.markers, (coef[..., self.table.filled] * self.fills).T)
         return coef
 
     def _impute_numbers(self, branch: Branch, quantiles: Quantiles) -> None:

@@ -48,8 +48,8 @@ class Gauge:
         step = max(2 * CACHED // width, 1 if self.diagonal else 1024)
         if self.table.levels > _MANY_LEVELS and not self.diagonal:
             step = 8192
-        longest = 4 * step if self.diagonal else max(4 * step, 16 * width)
-        cut = pieces(cells.bounds[:-1], cells.sizes, longest, CACHED // width)
+        longest = max(step * (4 if self.table.by_rows else 1), 0 if self.diagonal else 12 * width)
+        cut = pieces(cells.rows, cells.bounds[:-1], cells.sizes, longest, CACHED // width)
 
         def measure(rows: Array) -> Moments:
             return reduce(add, (self._moments(rows[:, run]) for run in runs(rows.shape[1], step)))

@@ -49,7 +49,7 @@ def one_out_fits(fitter: Fitter, model: Model, gauge: Gauge) -> Iterator[tuple[A
 
 def _suits(fitter: Fitter, model: Model, gauge: Gauge) -> bool:
     request, table, plan = fitter.request, fitter.table, fitter.request.plan
-    scalers = [[step.kind for step in each.scalers] for each in (*table.recipe.branches, table.recipe)]
+    scalers = [*table.recipe.scalers, *(step for branch in table.recipe.branches for step in branch.scalers)]
     return bool(
         len(request.splits) > MOST_BLOCKS
         and [type(each) for each in plan.rounds] == [Partition]
@@ -57,7 +57,7 @@ def _suits(fitter: Fitter, model: Model, gauge: Gauge) -> bool:
         and gauge.weights is None
         and model.params["fit_intercept"]
         and table.width == len(table.origin)
-        and all(kind is StandardScaler for kinds in scalers for kind in kinds)
+        and all(step.kind is StandardScaler for step in scalers)
     )
 
 

@@ -31,7 +31,7 @@ class Piece(NamedTuple):
         return of.rows[self.at].reshape(-1, self.length)
 
 
-def pieces(starts: Array, sizes: Array, longest: int, together: int) -> list[Piece]:
+def pieces(rows: Array, starts: Array, sizes: Array, longest: int, together: int) -> list[Piece]:
     """Cover segments with pieces of at most `longest` rows. Short ones share a piece of `together` rows."""
     whole, rest = np.divmod(sizes, longest)
     cut = [
@@ -43,7 +43,8 @@ def pieces(starts: Array, sizes: Array, longest: int, together: int) -> list[Pie
         alike = np.flatnonzero(rest == length)
         for part in runs(len(alike), together // length):
             cut.append(Piece(alike[part], (starts + sizes)[alike[part]] - length, length))
-    return cut
+    # Pieces of different folds then read the same stretch of a column while it is still cached.
+    return sorted(cut, key=lambda piece: rows[piece.starts[0]])
 
 
 def runs(count: int, most: int) -> list[slice]:

@@ -57,12 +57,14 @@ class PartialLeastSquares(Regressor):
         for step in range(components):
             # The target's residuals owe nothing to earlier weights, but rounding would bring those back.
             cross = cross - cross @ weights.mT @ weights
-            spent = (left <= _SPENT * squares).any(axis=-1)[..., None, None]
+            spent = (left <= _SPENT * squares)[:, :, None].any(axis=-1, keepdims=True)
             weight = np.where(spent, np.nan, self._direction(cross))
             rotation = weight - weight @ loadings.mT @ rotations
             image = (rotation[:, :, 0] @ gram)[:, :, None]
             variance = image @ rotation.mT
+            # With the features' rank used up, a direction either has no variance or is not a new one.
             variance[variance <= _SPENT * (rotation**2 @ diagonal(gram)[:, None, :, None])] = np.nan
+            variance[rotation @ rotation.mT < 0.99] = np.nan
             gains = cross @ weight.mT / variance
             cross = cross - gains * image
             left -= (gains**2 * variance)[..., 0]

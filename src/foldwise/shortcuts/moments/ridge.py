@@ -33,7 +33,8 @@ class RidgeModel(Regressor):
     def solve(self, features: Features, weight: Array, products: Array) -> Array:
         width, alphas, sparse = features.table.width, self.each("alpha"), features.filling.sparse
         gram, cross = products[:, :width, :width], products[:, :width, width:]
-        worst = worst_condition(features.table)
+        # With few training rows, new rows reach into the very directions that are least settled.
+        worst = worst_condition(features.table) / (10 if features.rows.min() < 2 * width else 1)
         if not sparse.any():
             return solve_shifted(gram, cross, alphas, worst)
         coef = np.full((len(gram), len(alphas), cross.shape[2], width), np.nan)

@@ -27,7 +27,7 @@ def flag(value: Any) -> bool:
 
 
 def number(value: Any) -> bool:
-    return isinstance(value, int | float | np.integer | np.floating) and -inf < value < inf
+    return isinstance(value, int | float | np.integer | np.floating) and bool(-inf < value < inf)
 
 
 def amount(value: Any) -> bool:

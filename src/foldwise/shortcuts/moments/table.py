@@ -38,6 +38,7 @@ class Table:
         numeric = [branch for branch in recipe.branches if not branch.encoder]
         columns = [column for branch in numeric for column in branch.columns]
         self.parts = numeric_parts(X, columns) if columns else [np.empty((self.rows, 0))]
+        self.by_rows = len(self.parts) == 1 and self.parts[0].flags.c_contiguous
         owners = np.repeat(np.arange(len(numeric)), [len(branch.columns) for branch in numeric])
         self.imputed = np.array([bool(branch.imputer) for branch in numeric], bool)[owners]
         self.gappy = np.flatnonzero(self.imputed & (self.imputed.any() and self._misses()))
@@ -81,8 +82,8 @@ class Table:
 
     def column(self, number: int) -> Array:
         """One column of numbers, about its origin, with NaN where one is missing."""
-        values = self.parts[0][:, number] if len(self.parts) == 1 else self.parts[number][:, 0]
-        return np.subtract(values, self.origin[number], dtype=float)
+        values = self.parts[0][:, number] if len(self.parts) == 1 else self.parts[number]
+        return np.asarray(np.subtract(values, self.origin[number], dtype=float))
 
     def fill_in(self, values: Array, fill: Array) -> Array:
         """Impute ... x sets x rows x columns in place, with `fill` as sets x 1 x filled columns."""
@@ -100,12 +101,12 @@ class Table:
     def _take(self, rows: Array) -> Array:
         first = self.parts[0]
         if len(self.parts) > 1:
-            return np.moveaxis(np.array([part[:, 0][rows] for part in self.parts], float), 0, -1)
+            return np.moveaxis(_gathered(self.parts, rows), 0, -1)
         if first.dtype == float and _is_run(rows.ravel()):
             view = first[rows.flat[0] :][: rows.size].reshape(*rows.shape, first.shape[1])
             view.flags.writeable = False
             return view
-        if first.flags.c_contiguous:
+        if self.by_rows:
             return first.take(rows, axis=0).astype(float, copy=False)
         if first.flags.f_contiguous:
             return np.moveaxis(first.T.take(rows, axis=1), 0, -1).astype(float, copy=False)
@@ -120,7 +121,7 @@ class Table:
         )
 
     def _misses(self) -> Array:
-        return np.concatenate([np.isnan(part.min(axis=0)) for part in self.parts])
+        return np.asarray(np.isnan(np.hstack([part.min(axis=0) for part in self.parts])))
 
     def _origin(self) -> Array:
         """A typical value of each column that lies far from 0, so that its means keep their digits."""
@@ -141,6 +142,16 @@ class Table:
         return codes
 
 
+def _gathered(columns: Sequence[Array], rows: Array) -> Array:
+    values = np.empty((len(columns), *rows.shape))
+    for column, out in zip(columns, values, strict=True):
+        if column.dtype == float and column.flags.c_contiguous:
+            column.take(rows, out=out, mode="wrap")  # the one mode that needs no buffer
+        else:
+            out[:] = column[rows]
+    return values
+
+
 def _is_run(rows: Array) -> bool:
     return bool(rows[0] >= 0 and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all())
 
@@ -152,7 +163,7 @@ def _coded(branch: Branch, X: Any, column: int) -> tuple[Array, int, bool, int |
     imputer = branch.imputer if missing else None
     if imputer and not nan:
         raise Declined("an imputer meets None, which it does not take for a missing value")
-    fill = None
+    fill: Any = None
     if imputer and imputer["strategy"] == "constant":
         default = "missing_value" if values and isinstance(values[0], str) else 0
         fill = default if imputer["fill_value"] is None else imputer["fill_value"]

@@ -14,7 +14,7 @@ from foldwise.shortcuts.moments.answers import Answers
 from foldwise.shortcuts.moments.family import Family, FamilyShortcut
 from foldwise.shortcuts.moments.fits import Fitter
 from foldwise.shortcuts.moments.model import Fitted, Model, linear, worst_condition
-from foldwise.shortcuts.moments.moments import Moments, centre, products
+from foldwise.shortcuts.moments.moments import Moments, centre, nonzero, products
 from foldwise.shortcuts.moments.pieces import runs, spread
 from foldwise.shortcuts.moments.ridge import RidgeModel
 from foldwise.shortcuts.moments.solvers import solve_shifted
@@ -27,7 +27,7 @@ class WideRidge(FamilyShortcut):
     def family(self, candidate: Candidate, request: Request) -> Hashable | None:
         if not candidate.steps or candidate.steps[-1].kind not in RidgeModel.kinds:
             return None
-        shape = getattr(request.data.X, "shape", ())
+        shape: tuple[int, ...] = getattr(request.data.X, "shape", ())
         if len(shape) != 2 or Family(request, candidate).is_tall(shape[1]):
             return None
         return super().family(candidate, request)
@@ -78,18 +78,27 @@ def _fit(fitter: Fitter, model: Model, targets: Array, weights: Array | None, sp
     shift = -mean - features.offset[0]
     if centres:
         shift = 0 * mean if weights is None else shares @ values / shares.sum()
+    roots = np.sqrt(shares)[:, None]
     if weights is not None or not centres:
         values -= shift
-        values *= np.sqrt(shares)[:, None]
-    coef = _solve(values, (targets - level) * np.sqrt(shares)[:, None], model.each("alpha"), table)
+        values *= roots
+    coef = _solve(values, (targets - level) * roots, roots * centres, model.each("alpha"), table)
     shape = 1, len(model.settings) * model.targets, -1
     return linear(features, coef.reshape(*shape, table.width), (level - coef @ (mean + shift)).reshape(shape))
 
 
-def _solve(values: Array, targets: Array, alphas: Array, table: Table) -> Array:
-    """Through the products of the rows or of the columns, whichever are fewer."""
+def _solve(values: Array, targets: Array, void: Array, alphas: Array, table: Table) -> Array:
+    """Through the products of the rows or of the columns, whichever are fewer.
+
+    Centring has taken the direction `void` out of both values and targets. Filling it up again changes
+    no solution, and lets small alphas pass.
+    """
     worst = worst_condition(table)
     if len(values) >= table.width:
         return solve_shifted((values.T @ values)[None], (values.T @ targets)[None], alphas, worst)
-    duals = solve_shifted((values @ values.T)[None], targets[None], alphas, worst, worst)
+    kernel = values @ values.T
+    size = kernel.trace()
+    kernel += void * void.T * (size / len(kernel) / nonzero(void.T @ void))
+    duals = solve_shifted(kernel[None], targets[None], alphas, worst, worst)
+    duals[:, alphas < 100 * np.finfo(table.dtype).eps * size] = np.nan  # the real solver may warn
     return np.asarray(duals.reshape(-1, len(values)) @ values).reshape(1, len(alphas), -1, table.width)
