@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from foldwise.data import Array, Data
+from foldwise.data import Array, Data, Truth
 from foldwise.plan import Plan
 from foldwise.text import counted, listed, plain, quote
 
 if TYPE_CHECKING:
-    from foldwise.results import Comparison, Result, Tuning
+    from foldwise.results import Comparison, Curve, PermutationTest, Result, Tuning
+    from foldwise.stats import Score
 
 
 def number(value: float | None, like: float | None = None) -> str:
@@ -36,6 +37,21 @@ def scale(values: Iterable[float | None]) -> float:
 
 def p_value(p: float) -> str:
     return "-" if not isfinite(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def share(value: float) -> str:
+    """A percentage that reads 0% or 100% only where it is just that."""
+    if 0 < value < 0.0095:
+        return f"{100 * value:.2g}%" if value >= 1e-4 else "<0.01%"
+    return ">99%" if 0.995 <= value < 1 else f"{value:.0%}"
+
+
+def labels(truth: Truth) -> list[str]:
+    """The names of the classes, or else of the target's columns."""
+    if truth.classes is not None:
+        return [str(label) for label in truth.classes]
+    noun = "label" if truth.task == "multilabel" else "output"
+    return list(truth.names) or [f"{noun} {at}" for at in range(truth.values[0].size)]
 
 
 def settings(params: Mapping[str, Any]) -> str:
@@ -65,16 +81,65 @@ def task(data: Data) -> str:
     return f"classification{of}, positive class {quote(truth.classes[truth.positive])}"
 
 
-def tuning(chosen: "Tuning", result: "Result") -> list[str]:
-    folds, value = len(chosen.winners), result[chosen.metric].value
+def answer(name: str, score: "Score", plan: Plan, reference: float | None = None) -> str:
+    """One model's score in one sentence, with the baseline's where that is given."""
+    asked = plain(plan.description.partition(": scores ")[2])
+    where = " on the test set" if plan.kind == "test" else f" on {asked}" if asked else ""
+    if not isfinite(score.value):
+        return f"{plain(name)} has no finite {plain(score.name)}{where}."
+    like = scale((score.value, score.low, score.high))
+    interval = (
+        f" (95% interval {span(score.low, score.high, like)})" if isfinite(score.low + score.high) else ""
+    )
+    known = reference is not None and isfinite(reference) and name != "baseline"
+    against = f", against {number(reference, like)} for the baseline" if known else ""
+    return (
+        f"{plain(name)} scores {number(score.value, like)} in {plain(score.name)}{where}{interval}{against}."
+    )
+
+
+def baseline(truth: Truth) -> str:
+    """What the baseline does, to follow its name."""
+    known = {"regression": "mean", "classification": "class shares", "multilabel": "label shares"}[truth.task]
+    return f"ignores the features and predicts from the {known} of the training rows"
+
+
+def choice(chosen: "Tuning") -> str:
+    folds = len(chosen.winners)
     among = f"Tuning over {counted(len(chosen.candidates), 'candidate')} chose {settings(chosen.params)}"
-    if folds > 1:
-        among += f" in {round(chosen.stability * folds):,} of {folds:,} outer folds"
+    return (
+        f"{among} in {round(chosen.stability * folds):,} of {folds:,} outer folds."
+        if folds > 1
+        else f"{among}."
+    )
+
+
+def tuning(chosen: "Tuning", result: "Result") -> list[str]:
+    value = result[chosen.metric].value
     gap = number(abs(chosen.flattery), value)
     effect = f"flatters by {gap}" if chosen.flattery > 0 else f"does not flatter: it is {gap} worse"
     return [
-        f"{among}.",
+        choice(chosen),
         f"The winning inner {plain(chosen.metric)}, {number(chosen.inner_score, value)}, {effect}.",
+    ]
+
+
+def tunings(comparison: "Comparison") -> list[str]:
+    results = ((name, comparison[name]) for name in comparison.ranking)
+    return [f"{plain(name)}: {' '.join(tuning(each.tuning, each))}" for name, each in results if each.tuning]
+
+
+def curve_title(curve: "Curve") -> str:
+    return "Learning curve" if curve.along == "rows" else f"Score along {plain(curve.along)}"
+
+
+def permutation(test: "PermutationTest") -> list[str]:
+    null = test.null[np.isfinite(test.null)]
+    low, high = np.quantile(null, [0.025, 0.975]) if len(null) else (np.nan, np.nan)
+    return [
+        f"{plain(test.metric)} {number(test.value)}, p = {test.p:.3g}.",
+        f"With the target {test.shuffled}, 95% of {counted(len(test.null), 'run')} scored "
+        f"{span(low, high, scale((low, high)))}.",
     ]
 
 

@@ -3,69 +3,49 @@
 import shutil
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
+from rich.cells import cell_len
 
-from foldwise.report import phrases
-from foldwise.report.phrases import number, span
+from foldwise.report import phrases, tables
 from foldwise.text import counted, plain
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from foldwise.results import Comparison, Curve, Explanation, Finding, PermutationTest, Result
-    from foldwise.stats import Score
 
 # Remedies name Python's arguments. The command line passes a function that names its options instead.
 Reword: TypeAlias = Callable[[str], str]
 
-_SCORE_HEADS = ["score", "95% interval", "folds (mean ± sd)", "train"]
 _GAP = "   "
 
 
 def result(shown: "Result", reword: Reword = str) -> str:
-    return join(
-        paragraph(phrases.setting(shown.data, shown.plan)),
-        scores(shown, reword),
-        findings(shown.findings, reword),
+    return _among_findings(
+        shown.findings, reword, paragraph(phrases.setting(shown.data, shown.plan)), scores(shown, reword)
     )
 
 
 def scores(shown: "Result", reword: Reword = str) -> str:
-    single = len(shown.plan) == 1
-    rows = [[name, *_score_cells(score, single)] for name, score in shown.estimates.items()]
     return join(
-        table(["", *_SCORE_HEADS], rows),
+        table(*tables.scores(shown)),
         paragraph(phrases.tuning(shown.tuning, shown) if shown.tuning else []),
         paragraph(map(reword, [*shown.plan.notes, *shown.notes])),
     )
 
 
 def comparison(shown: "Comparison", reword: Reword = str) -> str:
-    first, results = shown[shown.best], {name: shown[name] for name in shown.ranking}
-    single = len(first.plan) == 1
-    tables = [
-        table(
-            [metric, *_SCORE_HEADS], [[name, *_score_cells(r[metric], single)] for name, r in having.items()]
-        )
-        for metric in dict.fromkeys([shown.metric, *first.estimates])
-        if (having := {name: each for name, each in results.items() if metric in each})
-    ]
-    tunings = [
-        f"{plain(name)}: {' '.join(phrases.tuning(each.tuning, each))}"
-        for name, each in results.items()
-        if each.tuning
-    ]
-    return join(
+    first = shown[shown.best]
+    return _among_findings(
+        shown.findings,
+        reword,
         paragraph(phrases.setting(first.data, first.plan)),
-        *tables,
-        _differences(shown),
+        *(table(*each) for each in tables.rivals(shown)),
+        table(*tables.differences(shown)) if len(shown) > 2 else "",
         paragraph([shown.verdict]),
-        paragraph(tunings),
+        paragraph(phrases.tunings(shown)),
         paragraph(map(reword, [*first.plan.notes, *shown.notes])),
-        findings(shown.findings, reword),
     )
 
 
@@ -74,24 +54,11 @@ def findings(found: Iterable["Finding"], reword: Reword = str) -> str:
 
 
 def curve(shown: "Curve") -> str:
-    like = phrases.scale(shown.table["value"])
-    rows = [
-        [_cell(at), number(value, like), f"{number(mean, like)} ± {number(sd, like)}", number(train, like)]
-        for at, value, mean, sd, train in shown.table.itertuples(index=False)
-    ]
-    return join(table([shown.along, shown.metric, *_SCORE_HEADS[2:]], rows), paragraph(shown.notes))
+    return join(table(*tables.curve(shown)), paragraph(shown.notes))
 
 
 def permutation_test(shown: "PermutationTest") -> str:
-    null = shown.null[np.isfinite(shown.null)]
-    low, high = np.quantile(null, [0.025, 0.975]) if len(null) else (np.nan, np.nan)
-    return paragraph(
-        [
-            f"{plain(shown.metric)} {number(shown.value)}, p = {shown.p:.3g}.",
-            f"With the target {shown.shuffled}, 95% of {counted(len(shown.null), 'run')} scored "
-            f"{span(low, high, phrases.scale((low, high)))}.",
-        ]
-    )
+    return paragraph(phrases.permutation(shown))
 
 
 def explanation(shown: "Explanation") -> str:
@@ -106,24 +73,15 @@ def explanation(shown: "Explanation") -> str:
 
 
 def breakdown(frame: "pd.DataFrame") -> str:
-    likes = [phrases.scale(frame[metric]) for metric in frame.columns[1:]]
-    rows = [
-        [_cell(level), f"{count:,}", *map(number, values, likes)]
-        for level, count, *values in frame.itertuples()
-    ]
-    return table([frame.index.name or "", *frame.columns], rows)
+    return table(*tables.breakdown(frame))
 
 
 def table(heads: Sequence[Any], rows: Sequence[Sequence[Any]]) -> str:
     """Columns side by side, less any that is empty. What does not fit the terminal goes below."""
-    first, *others = (
-        [cell.ljust(max(map(len, column))) for cell in column]
-        for column in ([plain(cell) for cell in cells] for cells in zip(heads, *rows, strict=True))
-        if set(column[1:]) != {"-"}
-    )
+    first, *others = map(_padded, tables.Table(heads, rows).columns())
     blocks = [first]
     for column in others:
-        if blocks[-1] is not first and len(blocks[-1][0] + _GAP + column[0]) > _width():
+        if blocks[-1] is not first and cell_len(blocks[-1][0] + _GAP + column[0]) > _width():
             blocks.append(first)
         blocks[-1] = [left + _GAP + right for left, right in zip(blocks[-1], column, strict=True)]
     return join(*("\n".join(line.rstrip() for line in block) for block in blocks))
@@ -145,28 +103,12 @@ def _width() -> int:
     return shutil.get_terminal_size((10**6, 0)).columns
 
 
-def _cell(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else " ".join(str(value).split())
+def _padded(column: list[str]) -> list[str]:
+    width = max(map(cell_len, column))
+    return [cell + " " * (width - cell_len(cell)) for cell in column]
 
 
-def _score_cells(score: "Score", single: bool) -> list[str]:
-    like = phrases.scale((score.value, score.low, score.high))
-    spread = not single and np.isfinite(score.mean)
-    return [
-        number(score.value, like),
-        span(score.low, score.high, like),
-        f"{number(score.mean, like)} ± {number(score.sd, like)}" if spread else "-",
-        number(score.train, like),
-    ]
-
-
-def _differences(shown: "Comparison") -> str:
-    if len(shown.ranking) == 2:
-        return ""
-    rows = []
-    for a, b in combinations(shown.ranking, 2):
-        difference = shown.difference(a, b)
-        like = phrases.scale((difference.value, difference.low, difference.high))
-        interval = span(difference.low, difference.high, like)
-        rows.append([f"{a} - {b}", number(difference.value, like), interval, phrases.p_value(difference.p)])
-    return table([shown.metric, "difference", "95% interval", "p (Holm)"], rows)
+def _among_findings(found: Sequence["Finding"], reword: Reword, *blocks: str) -> str:
+    """Those that put the scores in doubt come before them, and the others after."""
+    before, after = ([each for each in found if each.leads == leads] for leads in (True, False))
+    return join(findings(before, reword), *blocks, findings(after, reword))

@@ -10,12 +10,13 @@ from foldwise.errors import InputError
 from foldwise.report import phrases, terminal
 from foldwise.results.finding import Finding
 from foldwise.results.result import Result
+from foldwise.results.shown import Shown
 from foldwise.stats import Difference, holm, tied_with
 from foldwise.text import listed, plain, quote, suggestion
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Shown):
     """`comparison["name"]` is a `Result`. The verdict is about the models as fitted to these data."""
 
     results: Mapping[str, Result]
@@ -100,6 +101,11 @@ class Comparison:
 
     def __repr__(self) -> str:
         return terminal.comparison(self)
+
+    def _repr_html_(self) -> str:
+        from foldwise.report import notebook
+
+        return notebook.comparison(self)
 
 
 def _pairwise(results: Mapping[str, Result], metric: str) -> dict[tuple[str, str], Difference]:

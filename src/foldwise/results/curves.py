@@ -1,12 +1,16 @@
 """Scores along a curve, and against shuffled targets."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from foldwise.data import Array
 from foldwise.report import terminal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +25,17 @@ class Curve:
 
     def __repr__(self) -> str:
         return terminal.curve(self)
+
+    def _repr_html_(self) -> str:
+        from foldwise.report import notebook
+
+        return notebook.curve(self)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the training and the validation scores."""
+        from foldwise.report.plots import on_axes, searches
+
+        return on_axes(ax, searches.curve, self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,3 +61,14 @@ class PermutationTest:
 
     def __repr__(self) -> str:
         return terminal.permutation_test(self)
+
+    def _repr_html_(self) -> str:
+        from foldwise.report import notebook
+
+        return notebook.permutation_test(self)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the score against those of the shuffled targets."""
+        from foldwise.report.plots import on_axes, searches
+
+        return on_axes(ax, searches.permutation, self)

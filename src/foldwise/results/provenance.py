@@ -17,6 +17,7 @@ from foldwise.data import Data, take
 from foldwise.plan import Plan
 
 STAMPED_ROWS = 20_000  # of the features, evenly spaced
+ELSEWHERE = "predictions made elsewhere"  # in place of a model
 _ALWAYS = ("foldwise", "sklearn", "numpy", "scipy", "pandas")
 _PUBLISHED_AS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 _LONGEST = 5_000  # characters of a model's description
@@ -54,7 +55,7 @@ class Origin:
 
 def _description(model: Any) -> str:
     if model is None:
-        return "predictions made elsewhere"
+        return ELSEWHERE
     with config_context(print_changed_only=True):
         whole = type(model).__repr__ is BaseEstimator.__repr__
         text = model.__repr__(N_CHAR_MAX=_LONGEST) if whole else repr(model)

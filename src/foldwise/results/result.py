@@ -17,13 +17,14 @@ from foldwise.results.evidence import Evidence
 from foldwise.results.finding import Finding
 from foldwise.results.predictions import prediction_table
 from foldwise.results.provenance import Origin, Provenance
+from foldwise.results.shown import Shown
 from foldwise.results.tuning import Tuning
 from foldwise.stats import Score
 from foldwise.text import quote, suggestion
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Shown):
     """`result["rmse"]` is a `Score`; printing a result shows them all."""
 
     name: str
@@ -89,3 +90,8 @@ class Result:
 
     def __repr__(self) -> str:
         return terminal.result(self)
+
+    def _repr_html_(self) -> str:
+        from foldwise.report import notebook
+
+        return notebook.result(self)

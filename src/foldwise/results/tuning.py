@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from statistics import mode
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from foldwise.data import Array
 from foldwise.plan import Plan
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +50,14 @@ class Tuning:
             inner_score=pd.DataFrame(self.inner_scores).mean(),
             chosen=np.bincount(self.winners, minlength=len(self.candidates)),
         )
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the inner scores of the leading candidates."""
+        from foldwise.report.plots import on_axes, searches
+
+        return on_axes(ax, searches.candidates, self)
+
+    def _repr_html_(self) -> str:
+        from foldwise.report import notebook
+
+        return notebook.tuning(self)

@@ -1,0 +1,120 @@
+"""A paragraph for the methods section of a paper."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foldwise.metrics import walks_forward
+from foldwise.report import phrases
+from foldwise.report.subject import Subject
+from foldwise.results.provenance import ELSEWHERE
+from foldwise.text import counted, listed, plain
+
+if TYPE_CHECKING:
+    from foldwise.plan import Plan
+
+
+def methods(subject: Subject) -> str:
+    parts = _design, _roles, _fitting, _scoring, _uncertainty, _software
+    return " ".join(sentence for part in parts for sentence in part(subject))
+
+
+def _design(subject: Subject) -> Iterator[str]:
+    plan, data = subject.result.plan, subject.result.data
+    rows = len(data) - len(data.unlabelled)
+    yield f"The task was {phrases.task(data)}, with {counted(rows, 'row')}."
+    if len(data.unlabelled):
+        yield f"Rows with no target ({len(data.unlabelled):,}) were left out beforehand."
+    if len(plan.test_rows):
+        yield f"A test set of {counted(len(plan.test_rows), 'row')} was set aside before any model was fitted."
+    if len(plan.gap_rows):
+        yield f"Rows too close to the test set ({len(plan.gap_rows):,}) took no part in any fit."
+    who = listed(subject.models, most=len(subject.models))
+    if plan.kind == "test":
+        yield f"We fitted {who} on {counted(int(plan.train_sizes[0]), 'row')} and scored it on the test set."
+    else:
+        same = ", all on the same splits" if subject.comparison else ""
+        yield f"We evaluated {who} by {_scheme(plan)}{same}."
+
+
+def _scheme(plan: "Plan") -> str:
+    how = plain(plan.description.rpartition(": scores ")[0] or plan.description)
+    if plan.kind == "kfold" and how.startswith(f"{plan.folds:,} folds") and " from " not in how:
+        repeated = f", repeated {plan.repeats:,} times" if plan.repeats > 1 else ""
+        kind = ("stratified " if plan.stratified else "") + ("unshuffled " if "not shuffled" in how else "")
+        return f"{kind}{plan.folds:,}-fold cross-validation{repeated}"
+    return f"{'holdout validation' if plan.folds == 1 else 'cross-validation'} ({how})"
+
+
+def _roles(subject: Subject) -> Iterator[str]:
+    plan, data = subject.result.plan, subject.result.data
+    group, time = data.group, data.time
+    if group:
+        yield f"No {group.noun} had rows on both sides of a split{_inferred(group.inferred, 'grouping')}."
+    if time and plan.kind != "purged":
+        gap = f", by at least {time.horizon}" if time.horizon else ""
+        yield f"Training rows preceded the rows that were scored{gap}{_inferred(time.inferred, 'order')}."
+    if data.weight is not None:
+        yield "Rows were weighted in fitting and in scoring."
+
+
+def _inferred(inferred: bool, noun: str) -> str:
+    return f"; this {noun} was inferred from the data" if inferred else ""
+
+
+def _fitting(subject: Subject) -> Iterator[str]:
+    if subject.result.provenance.model == ELSEWHERE:
+        yield "The predictions were made outside foldwise, which checked that they match the splits."
+    else:
+        yield f"Every step of {'each' if subject.comparison else 'the'} model was fitted on training rows alone."
+    for name, result in subject.models.items():
+        if tuned := result.tuning:
+            inner = f"{tuned.plan.folds:,} inner folds" if tuned.plan.folds > 1 else "an inner split"
+            yield (
+                f"The settings of {plain(name)} were chosen among {counted(len(tuned.candidates), 'candidate')} "
+                f"by {plain(tuned.metric)} on {inner} of each training set (nested validation)."
+            )
+
+
+def _scoring(subject: Subject) -> Iterator[str]:
+    plan, test = subject.result.plan, subject.test
+    how = ""
+    if len(plan) > 1 and subject.metric.pools(plan):
+        how = ", computed over the pooled out-of-fold predictions"
+        how += " of each repeat and averaged" if plan.repeats > 1 else ""
+    elif len(plan) > 1:
+        how = ", computed in each fold and averaged"
+    yield f"The primary metric was {plain(subject.score.name)}{how}."
+    if np.isfinite(subject.reference.value):
+        yield f"The baseline {phrases.baseline(subject.truth)}."
+    if test:
+        yield f"Finally, {plain(subject.tested_name)} was fitted on {counted(int(test.plan.train_sizes[0]), 'row')} and scored on the test set."
+    if (looks := (test or subject.result).looks) > 1:
+        yield f"This was look {looks} at the test set."
+
+
+def _uncertainty(subject: Subject) -> Iterator[str]:
+    result = subject.result
+    if result.evidence.interval == "corrected_t" and np.isfinite(subject.score.folds).sum() > 1:
+        yield "The 95% intervals are corrected resampled t intervals (Nadeau and Bengio, 2003)."
+    elif np.isfinite(subject.score.low):
+        units = "groups" if result.data.group else "rows"
+        units += " or stretches of time" if result.data.time else ""
+        units = "periods" if len(result.plan) > 1 and walks_forward(result.plan) else units
+        yield (
+            "The 95% intervals are for the fitted model's score on new data. They come from the default method of "
+            f"foldwise, which is calibrated by simulation and takes {units} as its units."
+        )
+    if subject.comparison:
+        holm = (
+            ", with p-values corrected for all pairs by Holm's method" if len(subject.comparison) > 2 else ""
+        )
+        yield f"Models were compared through their paired differences{holm}."
+
+
+def _software(subject: Subject) -> Iterator[str]:
+    made = subject.result.provenance
+    used = [f"{name} {made.versions[name]}" for name in ("foldwise", "scikit-learn") if name in made.versions]
+    seed = "" if made.seed is None else f", with seed {made.seed}"
+    yield f"The analysis used {listed(used)}{seed}."

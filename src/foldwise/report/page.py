@@ -1,0 +1,172 @@
+"""The report: one HTML file that needs nothing else."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from foldwise.errors import InputError
+from foldwise.report import phrases, tables
+from foldwise.report.markup import render
+from foldwise.report.methods import methods
+from foldwise.report.plots import searches
+from foldwise.report.plots.kinds import KINDS, applying
+from foldwise.report.subject import Subject
+from foldwise.report.svg import Picture, picture
+from foldwise.report.tables import Table
+from foldwise.report.terminal import Reword
+from foldwise.text import plain, quote
+
+if TYPE_CHECKING:
+    from foldwise.results import Comparison, Curve, PermutationTest, Result
+
+_OVERVIEW = "scores", "differences", "training", "folds"
+_MOST_OUTPUTS, _MOST_LEVELS = 4, 40
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: Sequence[str] = ()
+    pictures: Sequence[Picture] = ()
+    tables: Sequence[Table] = ()
+    notes: Sequence[str] = ()
+
+
+def write_report(
+    shown: "Result | Comparison",
+    path: str | PathLike[str],
+    *,
+    by: Any = None,
+    curves: "Sequence[Curve] | Curve" = (),
+    permutation: "PermutationTest | None" = None,
+    test: "Result | None" = None,
+    command: str | Sequence[str] | None = None,
+    notes: Sequence[str] = (),
+    reword: Reword = str,
+) -> Path:
+    """`by`, `curves`, `permutation` and `test` are about the result, or the best model of a comparison."""
+    path, subject = _checked(path), Subject.of(shown, by=by, test=_tested(test))
+    curves = curves if isinstance(curves, Sequence) else [curves]
+    result, findings = subject.result, [*shown.findings, *(test.findings if test else ())]
+    notes = [*result.plan.notes, *shown.notes, *(test.notes if test else ()), *notes]
+    page = render(
+        "page.html",
+        task=phrases.task(result.data),
+        answer=list(_answer(subject)),
+        setting=phrases.setting(result.data, result.plan)[::2],
+        findings=sorted(dict.fromkeys(findings), key=lambda finding: not finding.leads),
+        notes=list(dict.fromkeys(notes)),
+        reword=reword,
+        sections=list(_sections(subject, curves, permutation)),
+        methods=methods(subject),
+        facts=list(_facts(subject, command)),
+    )
+    try:
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {quote(path)}: {error.strerror}. Choose another path.") from error
+    return path
+
+
+def check_name(path: Path) -> None:
+    """A slip of the hand must not put a page in place of a table."""
+    if path.suffix.casefold() not in (".html", ".htm"):
+        raise InputError(
+            f"The report is a web page, and {quote(path)} is not named like one. End the name in .html."
+        )
+
+
+def _checked(given: str | PathLike[str]) -> Path:
+    check_name(path := Path(given).expanduser())
+    return path
+
+
+def _tested(test: "Result | None") -> "Result | None":
+    if test is not None and getattr(getattr(test, "plan", None), "kind", None) != "test":
+        raise InputError("test is not a result on the test set. Pass what study.test(model) returns.")
+    return test
+
+
+def _answer(subject: Subject) -> Iterator[str]:
+    if subject.comparison:
+        yield subject.comparison.verdict
+    yield phrases.answer(subject.name, subject.score, subject.result.plan, subject.reference.value)
+    if test := subject.test:
+        score = test[subject.score.name] if subject.score.name in test else test.primary
+        yield phrases.answer(subject.tested_name, score, test.plan)
+
+
+def _sections(
+    subject: Subject, curves: Sequence["Curve"], permutation: "PermutationTest | None"
+) -> Iterator[Section]:
+    kinds, comparison, name = applying(subject), subject.comparison, plain(subject.name)
+    of = f" of {name}" if comparison else ""
+    numbers = (
+        [*tables.rivals(comparison), tables.differences(comparison)]
+        if comparison
+        else [tables.scores(subject.result)]
+    )
+    if subject.test:
+        tested = tables.scores(subject.test)
+        numbers.append(tested._replace(heads=["test set", *tested.heads[1:]]))
+    yield Section(
+        "Scores", pictures=[_picture(subject, kind) for kind in kinds if kind in _OVERVIEW], tables=numbers
+    )
+    detail = [kind for kind in kinds if kind not in (*_OVERVIEW, "by", "tuning")]
+    yield _predictions(subject, f"Predictions{of}", detail)
+    if "by" in kinds:
+        levels = tables.largest(subject.breakdown, _MOST_LEVELS)
+        title = f"Scores{of} by {plain(levels.index.name or 'value')}"
+        notes = [tables.left_out(len(levels), len(subject.breakdown))]
+        yield Section(title, (), [_picture(subject, "by")], [tables.breakdown(levels)], notes)
+    for model, result in subject.models.items():
+        if tuned := result.tuning:
+            drawn = picture(KINDS["tuning"].title, searches.candidates, tuned)
+            title = f"Tuning of {plain(model)}" if comparison else "Tuning"
+            yield Section(title, phrases.tuning(tuned, result), [drawn], [tables.tuning(tuned)])
+    checks = [picture(phrases.curve_title(curve), searches.curve, curve) for curve in curves]
+    checks += [picture("Against chance", searches.permutation, permutation)] if permutation else []
+    if checks:
+        notes = list(dict.fromkeys(note for curve in curves for note in curve.notes))
+        yield Section(f"Further checks{of}", pictures=checks, notes=notes)
+
+
+def _predictions(subject: Subject, title: str, kinds: list[str]) -> Section:
+    names, lines = phrases.labels(subject.truth), []
+    if subject.truth.task == "regression" and len(names) > 1:
+        each = [kind for kind in kinds if kind in ("predicted", "residuals")]
+        pictures = [
+            _picture(replace(subject, output=at), kind, f": {plain(name)}")
+            for at, name in enumerate(names[:_MOST_OUTPUTS])
+            for kind in each
+        ] + [_picture(subject, kind) for kind in kinds if kind not in each]
+        lines += [f"Shown: the first {_MOST_OUTPUTS} of {len(names):,} outputs."] * (
+            len(names) > _MOST_OUTPUTS
+        )
+    else:
+        pictures = [_picture(subject, kind) for kind in kinds]
+    if subject.result.plan.repeats > 1:
+        lines.append("Pictures of single rows show the first repeat, so that each row counts once.")
+    return Section(title, pictures=pictures, notes=lines)
+
+
+def _picture(subject: Subject, kind: str, suffix: str = "") -> Picture:
+    return picture(KINDS[kind].title + suffix, KINDS[kind].draw, subject)
+
+
+def _facts(subject: Subject, command: str | Sequence[str] | None) -> Iterator[tuple[str, str]]:
+    made = {name: result.provenance for name, result in subject.models.items()}
+    first = subject.result.provenance
+    if command:
+        yield "Command", command if isinstance(command, str) else shlex.join(command)
+    for name, each in made.items():
+        yield f"Model {quote(name)}" if subject.comparison else "Model", each.model
+    if first.seed is not None:
+        yield "Seed", str(first.seed)
+    yield "Data fingerprint", first.data
+    yield "Plan fingerprint", first.plan
+    versions = {name: version for each in made.values() for name, version in each.versions.items()}
+    yield "Versions", ", ".join(f"{name} {version}" for name, version in versions.items())

@@ -1,0 +1,136 @@
+"""Which classes a model gets right, which it confuses, and whether its probabilities hold."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
+
+from foldwise.data import Array
+from foldwise.metrics import Batch
+from foldwise.metrics.base import ratio
+from foldwise.report import phrases
+from foldwise.report.plots import style
+from foldwise.report.subject import Subject
+from foldwise.text import quote
+
+_LARGEST_MATRIX, _MOST_MISTAKES = 10, 10
+_BINS, _LEAST_IN_BIN, _MOST_PROBABILITIES = 10, 20, 2_000_000
+
+
+def confusion(ax: Axes, subject: Subject) -> str:
+    batch, names = subject.first_repeat, phrases.labels(subject.truth)
+    if len(names) > _LARGEST_MATRIX:
+        return _mistakes(ax, batch, names)
+    # A last column takes the answers that are no class.
+    count, y, said = len(names), batch.y[0].astype(np.intp), batch.outputs["predict"][0].astype(np.intp)
+    counts = np.bincount(y * (count + 1) + said % (count + 1), batch.w, count * (count + 1)).reshape(
+        count, -1
+    )
+    shares = ratio(counts, counts.sum(axis=1, keepdims=True), 0)[:, :count]
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * 0.48
+    cells = [corners + cell[::-1] for cell in np.argwhere(shares >= 0)]
+    shades = [to_rgba(style.BLUE, 0.04 + 0.5 * share) for share in shares.ravel()]
+    ax.add_collection(PolyCollection(cells, facecolors=shades, linewidths=0))
+    for (row, column), share in np.ndenumerate(shares):
+        if count <= 4 or share >= 0.005:
+            text = f"{100 * share:.0f}" if count > 4 else phrases.share(share)
+            text += f"\n{counts[row, column]:,}" if count <= 4 and batch.w is None else ""
+            ax.text(column, row, text, ha="center", va="center", size="small" if count > 6 else None)
+    style.rows(ax, names, 12)
+    upright = max(map(len, names)) > (44 if count <= 3 else 20) // count
+    columns = [style.label(name, 12) if upright else style.label(name, 24 // count, 2) for name in names]
+    ax.set_xticks(range(count), columns, rotation=90 if upright and count > 3 else 0)
+    if count <= 3:
+        ax.set_xticklabels([style.label(name, 24 // count, 2) for name in names])
+    ax.set(xlim=(-0.5, count - 0.5), xlabel="Predicted", ylabel="Actual")
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    ax.grid(False)
+    below = ", and their number" if count <= 4 and batch.w is None else ""
+    return f"The percentage of each actual class's {_noun(batch)} that got each answer{below}."
+
+
+def classes(ax: Axes, subject: Subject) -> str:
+    batch, names = subject.first_repeat, phrases.labels(subject.truth)
+    y, said = batch.y[0], batch.outputs["predict"][0]
+    weight = np.ones(len(y)) if batch.w is None else batch.w
+    if multilabel := y.ndim == 2:
+        right, actual, claimed = weight @ ((y == 1) & (said == 1)), weight @ (y == 1), weight @ (said == 1)
+    else:
+        sides = (y, y == said), (y, True), (said.clip(min=0), said >= 0)
+        right, actual, claimed = (
+            np.bincount(at.astype(np.intp), weight * kept, len(names)) for at, kept in sides
+        )
+    recall, precision = ratio(right, actual), ratio(right, claimed)
+    shown = np.argsort(recall, kind="stable")[: style.MOST_ROWS]
+    at = np.arange(len(shown))
+    ax.hlines(at, recall[shown], precision[shown], color=style.PALE, lw=2)
+    style.dots(ax, precision[shown], at, style.ORANGE, 6, marker="s", label="precision")
+    style.dots(ax, recall[shown], at, size=6, label="recall")
+    style.rows(ax, [names[each] for each in shown])
+    ax.set_xlim(-0.04, 1.04)
+    style.shares(ax.xaxis)
+    style.legend(ax)
+    noun, nouns = ("label", "labels") if multilabel else ("class", "classes")
+    return (
+        f"Recall is the share of a {noun}'s {_noun(batch)} that the model finds. "
+        f"Precision is how often it is right when it names that {noun}."
+        + (
+            f" Shown: the {len(shown)} of {len(names):,} {nouns} with the lowest recall."
+            if len(shown) < len(names)
+            else ""
+        )
+    )
+
+
+def calibration(ax: Axes, subject: Subject) -> str:
+    said, happened, weight, what = _claims(subject)
+    count = int(np.clip(len(said) // _LEAST_IN_BIN, 2, _BINS))
+    edges = np.quantile(said[style.sampled(len(said), 20_000)], np.arange(1, count) / count)
+    bins = edges.searchsorted(said)
+    totals = np.bincount(bins, weight)
+    x, y = (np.bincount(bins, weight * each)[totals > 0] / totals[totals > 0] for each in (said, happened))
+    # A rare class keeps to one corner.
+    top = min(1.0, max(1.25 * np.nanmax([*x, *y]), 0.001))
+    style.guide(ax, [0, top], [0, top])
+    ax.plot(x, y, color=style.BLUE, lw=1.5, marker="o", ms=5, mew=0)
+    limits = -0.02 * top, 1.02 * top
+    ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel="How often it was so")
+    style.shares(ax.xaxis)
+    style.shares(ax.yaxis)
+    return f"The probability of {what}, in bins of about equal size. On the dashed line it can be taken at its word."
+
+
+def _claims(subject: Subject) -> tuple[Array, Array, Array, str]:
+    """Probabilities, whether each came true, their weights, and what they are of."""
+    batch, positive = subject.first_repeat, subject.truth.positive
+    y, p = batch.y[0], batch.outputs["predict_proba"][0]
+    weight = np.ones(len(y)) if batch.w is None else batch.w
+    if y.ndim == 2:
+        rows = style.sampled(len(y), _MOST_PROBABILITIES // y.shape[1])
+        return p[rows].ravel(), y[rows].ravel() == 1, weight[rows].repeat(y.shape[1]), "every label"
+    if positive is not None:
+        return p[:, positive], y == positive, weight, quote(phrases.labels(subject.truth)[positive])
+    likeliest = p.argmax(axis=1)
+    return p[np.arange(len(y)), likeliest], y == likeliest, weight, "each row's likeliest class"
+
+
+def _mistakes(ax: Axes, batch: Batch, names: list[str]) -> str:
+    y, said = batch.y[0].astype(np.intp), batch.outputs["predict"][0].astype(np.intp)
+    wrong, names = y != said, [*names, "no class"]
+    pairs, at = np.unique(y[wrong] * len(names) + said[wrong] % len(names), return_inverse=True)
+    counts = np.bincount(at, None if batch.w is None else batch.w[wrong])
+    shown = np.argsort(-counts, kind="stable")[:_MOST_MISTAKES]
+    ax.barh(range(len(shown)), counts[shown], height=0.6, color=style.BLUE)
+    texts = [[style.label(names[each], 15) for each in divmod(pair, len(names))] for pair in pairs[shown]]
+    style.rows(ax, [""] * len(texts) or ["no mistakes"])
+    if texts:
+        ax.set_yticklabels([(" → " if len(a + b) <= 14 else "\n→ ").join((a, b)) for a, b in texts])
+    style.numbers(ax.xaxis)
+    ax.locator_params(axis="x", integer=batch.w is None)
+    ax.set_xlabel(_noun(batch).capitalize())
+    return f"The commonest mistakes among {len(names) - 1:,} classes, as actual → predicted."
+
+
+def _noun(batch: Batch) -> str:
+    return "rows" if batch.w is None else "weight"

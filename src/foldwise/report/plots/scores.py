@@ -1,0 +1,111 @@
+"""Scores with their intervals, their differences, and the same fits on their training rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from foldwise.data import Array
+from foldwise.metrics.base import one_row_folds
+from foldwise.plan import Plan
+from foldwise.report import phrases
+from foldwise.report.plots import style
+from foldwise.report.subject import Subject
+from foldwise.stats import Score
+
+_MOST_DOTS, _MOST_FOLDS = 100, 10
+
+
+class _Row(NamedTuple):
+    name: str
+    value: float
+    low: float
+    high: float
+    folds: Array
+    colour: str = style.BLUE
+
+
+def scores(ax: Axes, subject: Subject) -> str:
+    metric, reference, test = subject.score.name, subject.reference, subject.test
+    rows = [_row(name, each[metric]) for name, each in subject.models.items() if metric in each]
+    more, rows = _left_out(len(rows)), rows[: style.MOST_ROWS]
+    if test and metric in test:
+        name = f"{subject.tested_name}, test set" if subject.comparison else "test set"
+        rows.append(_row(name, test[metric])._replace(folds=np.empty(0), colour=style.ORANGE))
+    caption = ""
+    if np.isfinite(reference.value):
+        ax.axvline(reference.value, color=style.GREY, lw=1, ls="--")
+        caption = f"The dashed line is the baseline, which {phrases.baseline(subject.truth)}."
+        if "baseline" not in subject.models:
+            rows.append(_Row("baseline", reference.value, np.nan, np.nan, reference.folds, style.GREY))
+    _intervals(ax, rows, subject.result.plan, "score")
+    ax.set_xlabel(style.direction(subject.score))
+    return caption + more
+
+
+def differences(ax: Axes, subject: Subject) -> str:
+    assert subject.comparison is not None
+    best, rows = subject.score, []
+    sign = 1 if best.higher_is_better else -1
+    others = [name for name, each in subject.models.items() if name != subject.name and best.name in each]
+    for name in others[: style.MOST_ROWS]:
+        lead = subject.comparison.difference(subject.name, name, best.name)
+        with np.errstate(invalid="ignore"):
+            folds = np.subtract(best.folds, subject.models[name][best.name].folds)
+        rows.append(_Row(f"over {name}", *(sign * np.array([lead.value, lead.low, lead.high])), sign * folds))
+    ax.axvline(0, color=style.GREY, lw=1, ls="--")
+    _intervals(ax, rows, subject.result.plan, "lead")
+    ax.set_xlabel(f"Lead of {style.label(subject.name, 14)} in {style.label(best.name, 18)}")
+    return (
+        "Both models are scored on the same rows, so a lead can be clear where their own intervals overlap. "
+        "An interval that crosses the dashed line leaves open which is better." + _left_out(len(others))
+    )
+
+
+def training(ax: Axes, subject: Subject) -> str:
+    metric, plan, trained = subject.metric, subject.result.plan, subject.result.evidence.training
+    having = {name: each[metric.name] for name, each in subject.models.items() if metric.name in each}
+    pairs = [(name, each.train, each.value) for name, each in having.items() if each.train is not None]
+    folds = len(plan.rounds[0])
+    if subject.comparison is None and trained and 1 < folds <= _MOST_FOLDS and not one_row_folds(plan):
+        each = zip(metric.folds(metric.tally(trained))[0, :folds], subject.score.folds, strict=False)
+        pairs = [*((f"fold {at}", *pair) for at, pair in enumerate(each, 1)), ("all folds", *pairs[0][1:])]
+    names, train, validation = zip(*pairs[: style.MOST_ROWS], strict=True)
+    at = np.arange(len(names))
+    ax.hlines(at, train, validation, color=style.PALE, lw=2)
+    style.dots(ax, train, at, style.GREY, 6, marker="s", label="training")
+    style.dots(ax, validation, at, size=6.5, label="test" if plan.kind == "test" else "validation")
+    style.rows(ax, names)
+    style.numbers(ax.xaxis)
+    style.legend(ax)
+    ax.set_xlabel(style.direction(metric))
+    return (
+        "The same fits, scored on a sample of the rows that they were trained on. "
+        "A wide gap means that the model learns what does not carry over."
+    )
+
+
+def _row(name: str, score: Score) -> _Row:
+    return _Row(name, score.value, score.low, score.high, np.array(score.folds))
+
+
+def _intervals(ax: Axes, rows: Sequence[_Row], plan: Plan, noun: str) -> None:
+    # The score of one row, or of the only fold, tells nothing more.
+    spread = len(plan) > 1 and not one_row_folds(plan)
+    keys = {}
+    for at, row in enumerate(rows):
+        keys.setdefault(noun, style.dots(ax, row.value, at - 0.12 * spread, row.colour, 8, zorder=3))
+        if np.isfinite([row.low, row.high]).all():
+            line = ax.plot([row.low, row.high], [at - 0.12 * spread] * 2, color=row.colour, lw=2.2)[0]
+            keys.setdefault("95% interval", line)
+        if spread and len(folds := row.folds[style.spaced(len(row.folds), _MOST_DOTS)]):
+            marks = style.dots(ax, folds, np.full(len(folds), at + 0.2), style.GREY, 6, marker="|", mew=1)
+            keys.setdefault("one fold", marks)
+    style.rows(ax, [row.name for row in rows])
+    style.numbers(ax.xaxis)
+    style.legend(ax, handles=list(keys.values()), labels=list(keys))
+
+
+def _left_out(count: int) -> str:
+    return f" Shown: the first {style.MOST_ROWS} of {count:,}." if count > style.MOST_ROWS else ""

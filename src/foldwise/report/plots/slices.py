@@ -1,0 +1,77 @@
+"""The score in each period, and at each value of a column."""
+
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from foldwise.data import Array
+from foldwise.metrics import Batch
+from foldwise.plan import Segments
+from foldwise.report import tables
+from foldwise.report.plots import style
+from foldwise.report.plots.folds import mark_times
+from foldwise.report.subject import Subject, first_folds
+
+_PERIODS, _LEAST_IN_PERIOD, _MOST_PERIODS = 15, 100, 200
+
+
+def periods(ax: Axes, subject: Subject) -> str:
+    time, batch, metric = subject.result.data.time, subject.first_repeat, subject.metric
+    assert time is not None
+    ticks = time.ticks[batch.segments.rows]
+    entries = _stretches(ticks, batch.segments)
+    middles = np.array([np.quantile(ticks[entries[at]], 0.5, method="lower") for at in range(len(entries))])
+    order, handles = middles.argsort(), {}
+    lines = [(subject.name, batch, {"color": style.BLUE, "marker": "o", "ms": 4.5, "mew": 0, "zorder": 3})]
+    if np.isfinite(subject.reference.value) and subject.name != "baseline":
+        naive = first_folds(subject.naive.batch, len(batch.segments))
+        lines.append(("baseline", naive, {"color": style.GREY, "lw": 1, "ls": "--"}))
+    for name, each, look in lines:
+        if (tally := subject.tally(_regrouped(each, entries))) is not None:
+            handles[style.label(name, 22)] = ax.plot(middles[order], metric.folds(tally)[0, order], **look)[0]
+    style.legend(ax, handles=list(handles.values()), labels=list(handles))
+    ends = np.array(
+        [ticks.min(), np.quantile(ticks[style.spaced(len(ticks), 1001)], 0.5, method="lower"), ticks.max()]
+    )
+    apart = abs((ends[1] - ends[0]) / ((ends[2] - ends[0]) or 1) - 0.5) < 0.08
+    ends = np.unique(ends if apart else ends[::2])
+    mark_times(ax, time, ends, ends)
+    style.numbers(ax.yaxis)
+    ax.set(
+        ylabel=style.direction(metric).replace(" (", "\n("),
+        xlabel=style.label(", ".join(time.names) or "Time"),
+    )
+    return f"Each point scores a stretch of about {round(entries.sizes.mean()):,} rows within one fold."
+
+
+def by(ax: Axes, subject: Subject) -> str:
+    frame, score = tables.largest(subject.breakdown, style.MOST_ROWS), subject.score
+    ax.axvline(score.value, color=style.GREY, lw=1, ls="--")
+    style.dots(ax, frame[score.name], range(len(frame)), size=6.5)
+    style.rows(ax, [tables.cell(level) for level in frame.index])
+    style.numbers(ax.xaxis)
+    ax.set_xlabel(style.direction(score))
+    return (
+        "The dashed line is the score over all rows. A value with few rows can lie far from it by chance."
+        + (" One without a dot has no score." if frame[score.name].isna().any() else "")
+        + tables.left_out(len(frame), len(subject.breakdown))
+    )
+
+
+def _stretches(ticks: Array, folds: Segments) -> Segments:
+    """Entries, cut by time within each fold, so that no score pools two fits and no moment is parted."""
+    parts = []
+    for start, stop in np.array(list(pairwise(folds.bounds)))[style.spaced(len(folds), _MOST_PERIODS)]:
+        count = max(1, min(_PERIODS // len(folds), (stop - start) // _LEAST_IN_PERIOD))
+        cuts = np.quantile(ticks[start:stop], np.arange(1, count) / count, method="lower")
+        stretch = cuts.searchsorted(ticks[start:stop])
+        parts += [start + np.flatnonzero(stretch == at) for at in range(count)]
+    return Segments.of([part for part in parts if len(part)])
+
+
+def _regrouped(batch: Batch, entries: Segments) -> Batch:
+    outputs = {name: values[:, entries.rows] for name, values in batch.outputs.items()}
+    return Batch(
+        batch.truth, Segments(batch.segments.rows[entries.rows], entries.bounds), outputs, batch.weight
+    )

@@ -1,0 +1,98 @@
+"""What all the pictures share: colours, labels and legends."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from rich.cells import cell_len, chop_cells
+
+from foldwise.data import Array
+from foldwise.text import plain
+
+# Told apart with any colour vision. A page swaps each for a variable, which has a twin for dark mode.
+BLUE, ORANGE, GREEN, PURPLE, GOLD = SERIES = "#2369b0", "#c75b12", "#1a8a6c", "#9b4f9e", "#8f7a00"
+GREY, PALE = "#78818c", "#c3cad3"
+
+MOST_ROWS = 15  # of a chart that reads downwards
+
+
+def label(value: object, width: int = 40, lines: int = 1) -> str:
+    """Users' text, never read as mathematics. What is too long loses its middle: ends tell names apart."""
+    text, room = " ".join(plain(value).split()), width * lines
+    if cell_len(text) > room:
+        half = (room - 1) // 2
+        text = f"{chop_cells(text, half)[0]}…{chop_cells(text[::-1], half)[0][::-1]}"
+    parts = textwrap.wrap(text, width)
+    if len(parts) > lines or any(cell_len(part) > width for part in parts):
+        parts = chop_cells(text, width) if lines > 1 else [text]
+    return "\n".join(parts).replace("$", r"\$")
+
+
+def rows(ax: Axes, names: Sequence[object], width: int = 15) -> None:
+    """A row for each name, from the top down."""
+    ax.set_yticks(range(len(names)), [label(name, width, lines=2) for name in names])
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    ax.grid(False, axis="y")
+
+
+def numbers(axis: Any) -> None:
+    """A few round ticks, each written out in full, with no offset or power to find in a corner."""
+    axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value, *axis.get_view_interval())))
+
+
+def shares(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def legend(ax: Axes, columns: int = 3, **entries: Any) -> None:
+    """Above the axes, where it hides nothing."""
+    close = {
+        "handlelength": 1.3,
+        "handletextpad": 0.4,
+        "columnspacing": 1,
+        "borderpad": 0,
+        "borderaxespad": 0.3,
+    }
+    ax.legend(**entries, **close, ncols=columns, loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def dots(ax: Axes, x: Any, y: Any, colour: str = BLUE, size: float = 5, **options: Any) -> Any:
+    return ax.plot(x, y, **{"marker": "o", "mew": 0, **options}, ls="", color=colour, ms=size)[0]
+
+
+def guide(ax: Axes, x: Any, y: Any, **options: Any) -> Any:
+    """What the data is held against."""
+    return ax.plot(x, y, color=GREY, lw=1, ls="--", **options)[0]
+
+
+def direction(metric: Any, name: str | None = None) -> str:
+    return f"{label(name or metric.name, 22)} ({'higher' if metric.higher_is_better else 'lower'} is better)"
+
+
+def spaced(count: int, most: int) -> Array:
+    """At most this many evenly spaced positions, the first and the last among them."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def sampled(count: int, most: int) -> Array:
+    """The same positions each time, but at random, so that they cannot fall in step with the table."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False, shuffle=False))
+
+
+def _tick(value: float, low: float, high: float) -> str:
+    size, reach = max(abs(low), abs(high)), abs(high - low)
+    value = 0 if abs(value) < reach * 1e-9 else value
+    units = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+    unit, suffix = next(
+        (each for each in units if 1e5 <= size < 1e15 and reach >= each[0] and value), (1, "")
+    )
+    return f"{value / unit:,.10g}{suffix}".replace("-", "−")

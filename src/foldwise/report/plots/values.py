@@ -1,0 +1,67 @@
+"""A regression's predictions, row by row."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from foldwise.data import Array
+from foldwise.report.plots import style
+from foldwise.report.subject import Subject
+
+_MOST_POINTS, _MOST_AVERAGED = 1_500, 100_000
+_BINS, _LEAST_IN_BIN = 12, 20
+
+
+def predicted(ax: Axes, subject: Subject) -> str:
+    said, actual, _ = _pairs(subject, _MOST_POINTS)
+    _cloud(ax, said, actual)
+    if len(said):
+        ends = min(said.min(), actual.min()), max(said.max(), actual.max())
+        style.guide(ax, ends, ends)
+    ax.set_ylabel("Actual")
+    return f"{_shown(subject)} On the dashed line a prediction is exact."
+
+
+def residuals(ax: Axes, subject: Subject) -> str:
+    said, actual, _ = _pairs(subject, _MOST_POINTS)
+    _cloud(ax, said, actual - said)
+    ax.axhline(0, color=style.GREY, lw=1, ls="--")
+    ax.set_ylabel("Actual − predicted")
+    said, actual, weight = _pairs(subject, _MOST_AVERAGED)
+    if (count := min(_BINS, len(said) // _LEAST_IN_BIN)) < 3:
+        return _shown(subject)
+    bins = np.quantile(said, np.arange(1, count) / count).searchsorted(said)
+    totals = np.bincount(bins, weight)
+    x, y = (
+        np.bincount(bins, weight * each)[totals > 0] / totals[totals > 0] for each in (said, actual - said)
+    )
+    ax.plot(x, y, color=style.ORANGE, lw=1.8, marker="o", ms=3.5, mew=0, label="mean of similar predictions")
+    style.legend(ax)
+    return f"{_shown(subject)} Where the mean lies above 0, the model predicts too little."
+
+
+def _pairs(subject: Subject, most: int) -> tuple[Array, Array, Array]:
+    """The predictions, targets and weights of at most this many rows."""
+    batch = subject.first_repeat
+    rows = style.sampled(len(batch.segments.rows), most)
+    said, actual = (
+        each[0, rows].reshape(len(rows), -1)[:, subject.output].astype(float)
+        for each in (batch.outputs["predict"], batch.y)
+    )
+    weight = np.ones(len(rows)) if batch.w is None else batch.w[rows]
+    kept = np.isfinite(said) & (weight > 0)
+    return said[kept], actual[kept], weight[kept]
+
+
+def _cloud(ax: Axes, x: Array, y: Array) -> None:
+    few = len(x) < 300
+    style.dots(ax, x, y, size=4 if few else 3, alpha=0.65 if few else 0.35)
+    ax.set_xlabel("Predicted")
+    style.numbers(ax.xaxis)
+    style.numbers(ax.yaxis)
+
+
+def _shown(subject: Subject) -> str:
+    rows = len(subject.first_repeat.segments.rows)
+    if rows <= _MOST_POINTS:
+        return "Each dot is a row, predicted by a fit that never saw it."
+    return f"The dots are {_MOST_POINTS:,} of {rows:,} rows, drawn at random."
