@@ -12,18 +12,16 @@ from foldwise.data import Array, Groups
 
 _BLOCK = 8  # columns that are read at once
 _MOST_COLUMNS = 60  # that the statistics read
-_WORDS = 3  # in a text that is no category
+_WORDS, _LETTERS = 3, 30  # in a text that is no category
 
 
 def find(sheet: Sheet) -> Suspect | None:
-    columns = sheet.content
     # A sample of this size holds about 16 pairs where 1% of the rows are copies.
     sample = sheet.draw(max(5_000, 40 * isqrt(len(sheet.rows))))
-    if not len(columns) or not len(repeated := equal_rows(sheet, sample)[0]):
+    if not len(sheet.content):
         return None
-    counts = np.bincount(keys := equal_rows(sheet, repeated)[1])
-    crowded = counts[keys] > max(2, thresholds.CROWD * len(sample))
-    if crowded.all():
+    repeated, keys = equal_rows(sheet, sample)
+    if (crowded := _crowded(keys, len(sample))).all():
         return None
     sharpness = _sharpness(sheet, np.setdiff1d(sample, repeated[crowded], assume_unique=True))
     if sharpness < thresholds.FAIRLY_SHARP:
@@ -56,10 +54,19 @@ def equal_rows(sheet: Sheet, rows: Array) -> tuple[Array, Array]:
     return rows, pd.factorize(keys)[0]
 
 
+def _crowded(keys: Array, rows: int) -> Array:
+    """Which rows are a default, as all zeros can be. Several large sets of a like size were oversampled."""
+    sizes = np.bincount(keys)
+    most = max(2, thresholds.CROWD * rows)
+    if len(sizes) >= 5 and len(keys) <= 0.85 * rows:
+        most = max(most, 3 * np.sort(sizes)[-5])
+    return np.asarray(sizes[keys] > most)
+
+
 def _codes(sheet: Sheet) -> Array:
     codes = np.arange(len(sheet.data))
     rows, keys = equal_rows(sheet, np.delete(codes, sheet.data.unlabelled))
-    copied = np.bincount(keys)[keys] <= max(2, thresholds.CROWD * len(codes))
+    copied = ~_crowded(keys, len(codes))
     codes[rows[copied]] = len(codes) + keys[copied]
     return np.asarray(pd.factorize(codes)[0])
 
@@ -71,13 +78,14 @@ def _sharpness(sheet: Sheet, rows: Array) -> float:
     """
     if len(sheet.content) == 1:
         (at,) = sheet.content
-        worded = sheet.kinds[at] == "text" and np.median([len(t.split()) for t in sheet.texts(at)]) >= _WORDS
-        return float(worded or (sheet.kinds[at] == "text" and np.median([*map(len, sheet.texts(at))]) >= 30))
+        texts = sheet.texts(at) if sheet.kinds[at] == "text" else [""]
+        return float(np.mean([len(text.split()) >= _WORDS or len(text) >= _LETTERS for text in texts]) >= 0.5)
     values = sheet.numbers(rows, sheet.content[:_MOST_COLUMNS])
-    distinct = values[np.unique(_hashed(values), return_index=True)[1]]
+    _, first, counts = np.unique(_hashed(values), return_index=True, return_counts=True)
+    distinct = values[first]
     repeats = len(values) - len(distinct)
     sharpness = repeats / max(1, _surplus(np.delete(values, np.s_[1::3], axis=1)))
-    if sharpness < thresholds.FAIRLY_SHARP or _is_one_quantity(distinct):
+    if sharpness < thresholds.FAIRLY_SHARP or _is_one_quantity(distinct) or _are_bland(distinct, counts > 1):
         return 0
     chance = max(_surplus(sheet.rng().permuted(each, axis=0)) for each in (values, _underlying(distinct)))
     enough = min(repeats, len(distinct)) >= thresholds.OVER_CHANCE * chance
@@ -93,6 +101,12 @@ def _underlying(distinct: Array) -> Array:
             keys, count = finer, more
             kept.append(at)
     return distinct[:, kept]
+
+
+def _are_bland(distinct: Array, repeated: Array) -> bool:
+    """Whether the rows that repeat vary far less than others, as rows of zeros under several labels do."""
+    own, others = distinct[repeated, :3].T, distinct[: repeated.sum(), :3].T
+    return sum(map(len, map(pd.unique, own))) < 0.5 * sum(map(len, map(pd.unique, others)))
 
 
 def _is_one_quantity(distinct: Array) -> bool:

@@ -31,7 +31,8 @@ def find(sheet: Sheet, rows: Array, clocks: list[int]) -> list[Suspect]:
     ranked = sorted(filter(None, found), key=lambda pair: pair[0], reverse=True)
     kept: list[Suspect] = []
     for _, suspect in ranked:
-        if not any(_is_attribute(suspect, other, rows) for other in kept):
+        # A patient's age, or one of the patient's visits, is nothing new.
+        if not any(suspect.lies_within(each, rows) or each.lies_within(suspect, rows) for each in kept):
             kept.append(suspect)
     return kept
 
@@ -99,8 +100,12 @@ def _pairs(values: Array) -> tuple[Array, Array, Array]:
     sizes = np.diff(starts)
     if not len(order) or _effective(sizes) < thresholds.SOME_LEVELS - 1:
         return order[:0], order[:0], order[:0]
-    tied = np.flatnonzero(ordered[1:] == ordered[:-1])
-    return order[tied], order[tied + 1], order[(tied + sizes.repeat(sizes)[tied]) % len(order)]
+    # A scale's two ends gather all that lies beyond them, and no large level should outvote the others.
+    level = np.arange(len(sizes)).repeat(sizes)
+    inner = (0 < level) & (level < len(sizes) - 1)
+    place = np.arange(len(order)) - starts[level]
+    tied = np.flatnonzero(inner & (place < np.minimum(sizes - 1, 2 * np.median(sizes))[level]))
+    return order[tied], order[tied + 1], order[starts[level[tied] + 1] + place[tied] % sizes[level[tied] + 1]]
 
 
 def _effective(sizes: Array) -> float:
@@ -129,7 +134,7 @@ def _weigh(
         marked = bool(cells.take(sheet.sample).str.contains(r"\d").mean() > 0.5)
     else:
         marked = _looks_like_identifier(sheet, at) or (alike and _is_numbered(sheet, at, codes))
-    quantity = sheet.kinds[at] == "number" and not marked
+    quantity = sheet.kinds[at] == "number" and match < thresholds.CLEAR_MATCH
     strong = marked and levels >= thresholds.MANY_LEVELS and share > thresholds.MOST_REPEAT
     called = f"the prefix of {sheet.show([at])}" if ending else sheet.show([at])
     signs = [
@@ -215,11 +220,3 @@ def _panel(sheet: Sheet, codes: Array, clocks: list[int]) -> str:
         if count > 2 and cells == len(rows) >= count * len(pd.unique(codes[rows])) / 2:
             return f" The table is a panel: each is followed through {count:,} times in {sheet.show([at])}."
     return ""
-
-
-def _is_attribute(suspect: Suspect, entity: Suspect, rows: Array) -> bool:
-    """Whether each entity has one value of the suspect, as a patient has one age, or the reverse."""
-    assert suspect.group is not None and entity.group is not None
-    own, theirs = suspect.group.codes[rows], entity.group.codes[rows]
-    pairs = len(pd.unique(own * (theirs.max() + 1) + theirs))
-    return pairs <= 1.05 * max(np.count_nonzero(np.bincount(each)) for each in (own, theirs))

@@ -1,5 +1,7 @@
 """Statistics and samples that several checks share."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import fdtrc
 
@@ -8,6 +10,29 @@ from foldwise.audit.sheet import Sheet
 from foldwise.data import Array
 
 _MOST_COLUMNS = 100
+_NEIGHBOURHOOD = 2_500
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """All the rows of one region of the features, so that a row's near-copies are among them."""
+
+    rows: Array
+    points: Array
+    distances: Array  # squared
+    usual: float  # the distance to the nearest neighbour once each column is shuffled
+
+    @classmethod
+    def of(cls, sheet: Sheet, rows: Array) -> "Neighbourhood | None":
+        measured = sheet.content[sheet.kinds[sheet.content] == "number"]
+        if sheet.sparse or len(measured) < 2 or len(rows) < 2 * thresholds.FEWEST_ROWS:
+            return None
+        if len(rows) > _NEIGHBOURHOOD:
+            axes = standardised(sheet.numbers(rows, measured[:4]))
+            rows = np.sort(rows[np.argpartition((axes**2).sum(axis=1), _NEIGHBOURHOOD)[:_NEIGHBOURHOOD]])
+        placed = points(sheet, rows, sheet.content, limit=np.inf)
+        shuffled = distances(sheet.rng().permuted(placed, axis=0)[:1_000]).min(axis=1)
+        return cls(rows, placed, distances(placed), float(np.median(shuffled).clip(0) ** 0.5))
 
 
 def effect(codes: Array, target: Array) -> float:
@@ -49,11 +74,11 @@ def by_level(codes: Array, rows: Array, size: int, fewest: int, rng: np.random.G
     return rows if len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
 
 
-def points(sheet: Sheet, rows: Array, columns: Array) -> Array:
+def points(sheet: Sheet, rows: Array, columns: Array, limit: float = 4) -> Array:
     """The rows as points among which each column counts alike, and any two categories are far apart."""
     columns = columns[sheet.kinds[columns] != "date"][:_MOST_COLUMNS]
     values, text = sheet.numbers(rows, columns), sheet.kinds[columns] == "text"
-    parts = [standardised(values[:, ~text]).clip(-4, 4)]
+    parts = [standardised(values[:, ~text]).clip(-limit, limit)]
     for codes in np.nan_to_num(values[:, text], nan=-1).astype(np.intp).T:
         parts.append(sheet.rng().normal(0, 0.5, (codes.max() + 2, 4))[codes])
     return np.hstack(parts)

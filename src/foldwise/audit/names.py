@@ -60,6 +60,11 @@ def tells_birth(name: Any) -> bool:
     return any(word.startswith(("birth", "born", "dob")) for word in words(name))
 
 
+def are_plain_axes(name: Any) -> bool:
+    """Whether it is an "x", which may be anything but a place."""
+    return "x" in words(name)
+
+
 def axis(name: Any) -> tuple[tuple[Any, ...], int] | None:
     """For a coordinate: what its partner's name has in common with it, and 0 for east or 1 for north."""
     said = words(name)

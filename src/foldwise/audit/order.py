@@ -26,12 +26,12 @@ def clocks(sheet: Sheet) -> list[int]:
     return [at for at in np.flatnonzero(told).tolist() if sheet.levels[at] > 1]
 
 
-def find(sheet: Sheet, rows: Array, columns: list[int]) -> list[Suspect]:
+def find(sheet: Sheet, rows: Array, columns: list[int], entity: Groups | None) -> list[Suspect]:
     """The strongest sign of an order in time, and any sign that the rows of a day share a shock."""
     found: list[Suspect] = []
     for parts in list(_timelines(sheet, columns))[:_MOST_CLOCKS] if sheet.truth else []:
         with suppress(InputError):  # they are no dates after all, or can be read in two ways
-            found += _weigh(sheet, rows, parts)
+            found += _weigh(sheet, rows, parts, entity)
         if any(each.grade == "strong" for each in found):
             return [each for each in found if each.grade == "strong"]
     found.sort(key=lambda each: each.grade != "weak")
@@ -63,9 +63,10 @@ def _timelines(sheet: Sheet, columns: list[int]) -> Iterator[list[int]]:
 
 
 def _is_sorted(sheet: Sheet, at: int) -> bool:
-    """Whether the table is stored in this order, as a whole or entity by entity."""
+    """Whether the table is stored in this order: as a whole or, for whole steps, entity by entity."""
     steps = np.diff(sheet.numbers(sheet.rows[:2_000], [at])[:, 0])
-    return bool(min((steps > 0).sum(), (steps < 0).sum()) <= 0.15 * np.count_nonzero(steps))
+    restarts = 0.25 * np.count_nonzero(steps) if sheet.whole[at] else 0
+    return bool(min((steps > 0).sum(), (steps < 0).sum()) <= restarts)
 
 
 def _runs_on(sheet: Sheet, at: int) -> bool:
@@ -81,12 +82,15 @@ def _runs_on(sheet: Sheet, at: int) -> bool:
     return bool(high > cycle and (filled or _is_sorted(sheet, at)))
 
 
-def _weigh(sheet: Sheet, rows: Array, parts: list[int]) -> Iterator[Suspect]:
+def _weigh(sheet: Sheet, rows: Array, parts: list[int], entity: Groups | None) -> Iterator[Suspect]:
     time, dated = _read(sheet, parts)
     rows = rows[dated[rows]]
     if len(rows) < thresholds.FEWEST_ROWS:
         return
     ticks, target, called = time.ticks[rows], sheet.target(rows), sheet.show(parts)
+    if entity and np.bincount(codes := entity.codes[rows])[codes].mean() >= 3:  # or its visits pass for time
+        sizes = np.bincount(codes)[codes]
+        target = target - np.column_stack([np.bincount(codes, each)[codes] / sizes for each in target.T])
     correlation, z = _autocorrelation(ticks, target)
     fix = sheet.argument("time", parts)
     how = f"use {fix}" if dated.all() else f"fill in its missing values and use {fix}"

@@ -72,7 +72,7 @@ class Scales:
         elif obeyed:
             leaky = replace(leaky, group=None, time=None)
         elif suspect.time:
-            honest = replace(honest, time=suspect.time, group=None)
+            honest = replace(honest, time=suspect.time)
         elif suspect.group:
             honest = replace(honest, group=_joined(suspect.group, honest.group))
         rows = self._sample(honest, suspect.rows)

@@ -3,7 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from foldwise.audit import structure, thresholds
+from foldwise.audit import (
+    identifier,
+    names,
+    near_copies,
+    prepared,
+    rare_class,
+    space,
+    structure,
+    target_leaks,
+    thresholds,
+)
+from foldwise.audit.measures import Neighbourhood
 from foldwise.audit.pricing import FULL, QUICK, Scales
 from foldwise.audit.settling import gets_through
 from foldwise.audit.sheet import Sheet
@@ -29,15 +40,53 @@ def audit(
     scales = Scales(replace(engine, progress=None), sheet, data, leaking, QUICK if quick else FULL)
     found = []
     for suspect in suspects:
-        known = settled.pop((suspect.code, suspect.columns), None) if suspect.group or suspect.time else None
-        if known or not (suspect.group or suspect.time) or gets_through(suspect, data, plan):
-            found.append(_priced(known or suspect.finding(), suspect, scales))
+        finding = settled.pop((suspect.code, suspect.columns), None) or _unsettled(suspect, data, plan)
+        if finding:
+            found.append(
+                finding if quick and suspect.grade == "remark" else _priced(finding, suspect, scales)
+            )
     everything = [*filter(None, found), *settled.values()]
     return Audit(sorted(everything, key=lambda each: (not each.leads, not each.leak)))
 
 
 def _suspects(sheet: Sheet) -> list[Suspect]:
-    return structure.find(sheet)
+    found = structure.find(sheet)
+    copied = next((each for each in found if each.code == "duplicates"), None)
+    if near := Neighbourhood.of(sheet, structure.originals(sheet, copied)):
+        if made_up := prepared.interpolated(sheet, near):
+            found.append(made_up)
+        elif (
+            not copied and (jittered := near_copies.find(sheet, near)) and not _is_explained(jittered, found)
+        ):
+            found.append(prepared.oversampled(sheet, jittered) or jittered)
+    named = [
+        each for each in found if each.grade == "strong" or any(map(names.marks_identifier, each.columns))
+    ]
+    if leak := target_leaks.find(sheet, structure.entity(sheet, named)):
+        found = [leak, *(each for each in found if not each.columns or set(each.columns) - {*leak.columns})]
+    others = [
+        copied and prepared.oversampled(sheet, copied),
+        space.find(sheet),
+        prepared.standardised(sheet),
+        rare_class.find(sheet),
+    ]
+    found += filter(None, others)
+    return [*found, *identifier.find(sheet, {name for each in found for name in each.columns})]
+
+
+def _unsettled(suspect: Suspect, data: Data, plan: Plan) -> Finding | None:
+    """What the split already keeps out is no news, unless there is more to mend than the split."""
+    if not (suspect.group or suspect.time) or gets_through(suspect, data, plan):
+        return suspect.finding()
+    return (
+        replace(suspect.finding(), leads=False, obeyed=True) if suspect.code == "prepared-outside" else None
+    )
+
+
+def _is_explained(jittered: Suspect, found: list[Suspect]) -> bool:
+    """Whether a column already says what the near-copies have in common."""
+    reported = (each for each in found if each.code == "group" and each.grade != "hunch")
+    return any(jittered.lies_within(each, jittered.rows) for each in reported)
 
 
 def _priced(finding: Finding, suspect: Suspect, scales: Scales) -> Finding | None:
@@ -58,7 +107,7 @@ def _priced(finding: Finding, suspect: Suspect, scales: Scales) -> Finding | Non
         if evidence == suspect.evidence
         else f"{finding.message} {price}",
         leak=leak,
-        leads=leak and not finding.obeyed and (suspect.grade == "strong"),
+        leads=finding.leads and leak,
         metric=scales.metric,
         with_leak=leaky,
         without_leak=honest,

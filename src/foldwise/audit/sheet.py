@@ -5,6 +5,7 @@ from functools import cached_property
 from math import isqrt
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from pandas.api import types
@@ -18,6 +19,7 @@ from foldwise.splits.rows import other_rows
 from foldwise.text import listed, plain, quote
 
 _SAMPLE = 2_000
+_FEW = 8  # columns of a frame, which are quicker to read one by one
 _BUCKETS = 24  # columns that stand for a sparse matrix
 _CLASSES = 8  # the commonest, which stand for a target
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
@@ -63,15 +65,39 @@ class Sheet:
 
     def numbers(self, rows: Array, columns: Sequence[int] | Array) -> Array:
         """Floats that are equal where the cells are, and NaN where those are missing or infinite."""
-        if (array := self._array) is not None and array.dtype.kind in "biuf":
-            whole = len(columns) == self.width and (np.diff(columns) == 1).all()
-            values = (take(array, rows) if whole else array[np.ix_(rows, columns)]).astype(float, copy=False)
+        columns = np.asarray(columns, np.intp)
+        plain = self._plain[columns] if self._array is not None or len(columns) > _FEW else columns < 0
+        if plain.all() and len(columns):
+            values = self._block(rows, columns)
         else:
             values = np.empty((len(rows), len(columns)), order="F")
-            for to, at in enumerate(columns):
-                values[:, to] = _numbers(self.column(at), rows)
-        values[~np.isfinite(values)] = np.nan
-        return values
+            if plain.any():
+                values[:, plain] = self._block(rows, columns[plain])
+            for to in np.flatnonzero(~plain):
+                values[:, to] = _numbers(self.column(columns[to]), rows)
+        return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
+
+    @cached_property
+    def _plain(self) -> Array:
+        """The features that are stored as numbers, and so can be read many at a time."""
+        if self._array is not None:
+            return np.full(self.width, self._array.dtype.kind in "biuf")
+        if isinstance(X := self.data.X, pd.DataFrame):
+            plain = [dtype.kind in "biuf" for dtype in X.dtypes]
+        else:
+            plain = [dtype.is_float() or dtype.is_integer() for dtype in nw.from_native(X).schema.dtypes()]
+        return np.array(plain + [False] * (len(self.names) - self.width))
+
+    def _block(self, rows: Array, columns: Array) -> Array:
+        if self._array is not None:
+            most = len(columns) > self.width / 2
+            block = take(self._array, rows).take(columns, 1) if most else self._array[np.ix_(rows, columns)]
+        elif isinstance(X := self.data.X, pd.DataFrame):
+            # Taking columns first would copy them whole.
+            block = X.take(rows).iloc[:, columns].to_numpy(float, na_value=np.nan)
+        else:
+            block = nw.from_native(X, eager_only=True)[:, columns.tolist()][rows].to_numpy()
+        return np.asarray(block, float)
 
     @cached_property
     def sample(self) -> Array:
@@ -103,9 +129,7 @@ class Sheet:
     @cached_property
     def kinds(self) -> Array:
         """ "number", "date" or "text" for each column."""
-        if self._array is not None and self._array.dtype.kind in "biuf":
-            return np.full(len(self.names), "number")
-        return np.array([self._kind(at) for at in range(len(self.names))])
+        return np.array(["number" if plain else self._kind(at) for at, plain in enumerate(self._plain)], str)
 
     @cached_property
     def tags(self) -> list[int]:
@@ -149,10 +173,10 @@ class Sheet:
 
     def argument(self, role: str, columns: Sequence[int]) -> str:
         """'group="customer"', 'drop=["a", "b"]', or the values themselves where they have no name."""
-        given = [self._reference(at) for at in columns]
+        given = [self.reference(at) for at in columns]
         return f"{role}={given[0]}" if len(given) == 1 else f"{role}=[{', '.join(given)}]"
 
-    def _reference(self, at: int) -> str:
+    def reference(self, at: int) -> str:
         name = self.names[at]
         spelt = quote(name) if isinstance(name, str) else plain(name)
         if at >= self.stored:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from foldwise.data import Array, Groups, Timeline
 from foldwise.plan import Partition, Plan
@@ -41,8 +42,16 @@ class Suspect:
         else:
             action = f"{obstacle} {self.remedy}".strip()
         strong = self.grade == "strong"
+        # Whether later rows are the question is for the user to say, where the split answers another.
+        leads = strong and not obeyed and (self.time is None or bool(obstacle))
         message = f"{self.evidence} {action}"
-        return Finding(self.code, self.columns, message, self.fix, strong, strong and not obeyed, obeyed)
+        return Finding(self.code, self.columns, message, self.fix, strong, leads, obeyed)
+
+    def lies_within(self, other: "Suspect", rows: Array | None) -> bool:
+        """Whether nearly every one of these groups is inside one of the other's."""
+        assert self.group is not None and other.group is not None
+        own, theirs = (each.codes if rows is None else each.codes[rows] for each in (self.group, other.group))
+        return len(pd.unique(own * (theirs.max() + 1) + theirs)) <= 1.05 * np.count_nonzero(np.bincount(own))
 
     def crosses(self, train: Array, held: Array) -> bool:
         """Whether this split lets the leak through."""

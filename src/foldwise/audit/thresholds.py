@@ -14,7 +14,7 @@ NEAR_SHARE = 0.1
 # Entities
 MANY_LEVELS, SOME_LEVELS = 25, 8
 MOST_REPEAT, SOME_REPEAT = 0.5, 0.3  # the share of the rows in levels that repeat
-MATCH = 0.2
+MATCH, CLEAR_MATCH = 0.2, 0.5
 CLOSER = 0.8  # squared distance within a level, over that between adjacent levels
 EFFECT = 0.05  # the share of the target's variance that lies between levels
 

@@ -1,0 +1,108 @@
+"""Tests of whether one column follows from another by a rule."""
+
+import numpy as np
+import pandas as pd
+
+from foldwise.audit import thresholds
+from foldwise.data import Array
+
+_FEWEST = 8  # rows that must depart from a blind guess, for a rule to be more than luck
+_VALLEY = 2.5  # how much thinner the values lie between two clusters than inside them
+_LUCK = 1e-8
+
+
+def coded(values: Array) -> Array:
+    """Numbers from 0, with a missing value as one more."""
+    return np.asarray(pd.factorize(values, use_na_sentinel=False)[0])
+
+
+def foretold(given: Array, wanted: Array) -> float:
+    """The share of a blind guess's errors that is saved by guessing from the other rows with the same `given`."""
+    width, totals = wanted.max() + 1, np.bincount(wanted)
+    if (blind := len(wanted) - totals.max()) < _FEWEST:
+        return 0
+    table = np.bincount(given * width + wanted, minlength=(given.max() + 1) * width).reshape(-1, width)
+    ranked = np.sort(table, axis=1)
+    # With its own row left out, a value must still lead; where none does, the guess is blind.
+    right = np.where(ranked[:, -1] - 1 > ranked[:, -2], ranked[:, -1], table[:, totals.argmax()])
+    return float(1 - (len(wanted) - right.sum()) / blind)
+
+
+def is_lookup(codes: Array, y: Array) -> bool:
+    """Whether codes that are no measurement fix the class: enough rows bear out each one."""
+    return foretold(codes, y) >= thresholds.EXACT and len(y) >= 20 * (codes.max() + 1)
+
+
+def fixed_side(missing: Array, y: Array) -> tuple[str, float] | None:
+    """ "missing" or "present" where such rows are all of one class, with that class's share."""
+    shares, near = np.bincount(y) / len(y), foretold(missing.astype(np.intp), y) >= thresholds.NEAR_EXACT
+    for state, side in sorted(
+        {"present": ~missing, "missing": missing}.items(), key=lambda pair: pair[1].sum()
+    ):
+        counts = np.bincount(y[side], minlength=len(shares))
+        count, common = counts.sum(), shares[counts.argmax()]
+        pure = count - counts.max() <= (1 - thresholds.NEAR_EXACT) / 2 * count * (1 - common)
+        if near or (pure and common ** counts.max() < _LUCK):
+            return state, float(counts.max() / count)
+    return None
+
+
+def is_cut(values: Array, codes: Array, rows: int) -> bool:
+    """Whether each code holds a range of the values, cut from them and not clustered apart by nature."""
+    if len(values) < rows / 2:
+        return False
+    order = np.argsort(values, kind="stable")
+    values, codes = values[order], codes[order]
+    sizes, changes = np.bincount(codes), np.flatnonzero(codes[1:] != codes[:-1]) + 1
+    blind, needed = len(codes) - sizes.max(), np.count_nonzero(sizes) - 1
+    if blind < 2 * _FEWEST or len(changes) - needed > 2 * (1 - thresholds.EXACT) * blind:
+        return False
+    runs = np.diff([0, *changes, len(codes)])
+    reaches = np.minimum(runs[1:], runs[:-1]) // 5
+    cuts = [_is_seamless(values, at, reach) for at, reach in zip(changes, reaches, strict=True) if reach]
+    return bool(cuts) and sum(cuts) > 0.7 * len(cuts)
+
+
+def _is_seamless(values: Array, at: int, reach: int) -> bool:
+    """Whether the values lie about as thickly across this place as beside it, or stop varying there."""
+    across = values[at + reach // 2] - values[at - 1 - reach // 2]
+    beside = [
+        values[at + 3 * reach] - values[at + reach],
+        values[at - 1 - reach] - values[at - 1 - 3 * reach],
+    ]
+    steps = 2 * (reach // 2) + 1
+    gap, allowed = values[at] - values[at - 1], max(beside) / (2 * reach)
+    return bool(min(beside) == 0 or (across / steps <= _VALLEY * allowed and gap <= 3 * _VALLEY * allowed))
+
+
+def is_comparison(difference: Array, y: Array) -> bool:
+    """Whether the class changes just where a difference passes 0."""
+    known = ~np.isnan(difference)
+    difference, y = difference[known], y[known]
+    if len(y) < len(known) / 2 or foretold(np.sign(difference).astype(np.intp) + 1, y) < thresholds.EXACT:
+        return False
+    return is_cut(difference, y, len(known))
+
+
+def left_within(values: Array, y: Array) -> float:
+    """The share of the values' variance that lies within classes, each class counting alike."""
+    sizes = np.bincount(y)
+    if (used := sizes >= _FEWEST).sum() < 2 or not (scale := np.abs(values).max()):
+        return 1
+    means = np.bincount(y, values / scale) / np.maximum(sizes, 1)
+    within = (np.bincount(y, (values / scale - means[y]) ** 2)[used] / sizes[used]).mean()
+    # One class that lies far from the rest is strength. A copy of the target tells most classes apart.
+    gaps = np.sort(np.diff(np.sort(means[used])))
+    apart = (gaps[(len(gaps) - 1) // 2] / 2) ** 2
+    return float(within / (within + apart)) if apart else 1
+
+
+def is_rescaled(values: Array, y: Array) -> bool:
+    """Whether a column rises or falls with the target, all but exactly."""
+    known = ~np.isnan(values)
+    if known.sum() < max(thresholds.FEWEST_ROWS, len(y) / 4):
+        return False
+    ranks = [np.sort(each).searchsorted(each) for each in (values[known], y[known])]
+    if min(len(pd.unique(each)) for each in ranks) < thresholds.FEWEST_ROWS:
+        return False
+    return bool(1 - np.corrcoef(ranks)[0, 1] ** 2 <= thresholds.LEFT_BY_ONE)

@@ -1,0 +1,135 @@
+"""`target-leak`: columns that are tied to the target by a rule. Strength alone is no leak."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from foldwise.audit import rules, sums, thresholds
+from foldwise.audit.sheet import Sheet
+from foldwise.audit.suspect import Suspect
+from foldwise.data import Array, Groups
+
+_ROWS = 5_000
+_MOST_TARGETS, _MOST_COLUMNS, _MOST_LEVELS = 10, 2_000, 50
+_COMBINED = {2: 30, 3: 12}  # how many columns are tried in pairs, and in threes
+
+Tie = tuple[tuple[int, ...], str]  # columns, and the sentence that says how they give the target away
+
+
+def find(sheet: Sheet, entity: Groups | None) -> Suspect | None:
+    assert sheet.truth is not None
+    if sheet.sparse or len(sheet.rows) < thresholds.FEWEST_ROWS:
+        return None
+    roles = {*(entity.names if entity else ())}
+    columns = np.union1d(sheet.content[:_MOST_COLUMNS], [at for at in sheet.tags if at < sheet.width])
+    columns = np.array([at for at in columns.astype(int) if sheet.labels([at])[0] not in roles], np.intp)
+    targets = sheet.truth.values.reshape(len(sheet.data), -1).T[:_MOST_TARGETS]
+    ties = dict(tie for y in targets for tie in _ties(sheet, _sample(sheet, y, entity), columns, y))
+    if not (leaking := sorted({at for tied in ties for at in tied})):
+        return None
+    them, fix = (
+        "it" if len(leaking) == 1 else "them",
+        sheet.argument("drop", leaking) if sheet.named else None,
+    )
+    return Suspect(
+        "target-leak",
+        sheet.labels(leaking),
+        "strong",
+        " ".join(list(dict.fromkeys(ties.values()))[:5]),
+        f"Unless you will know {them} when you predict, {f'use {fix}' if fix else f'leave {them} out'}.",
+        fix,
+        drop=tuple(leaking),
+        honest=f"without {them}",
+    )
+
+
+def _sample(sheet: Sheet, y: Array, entity: Groups | None) -> Array:
+    """An entity's rows with one target count once, since anything that tells the entity tells that target."""
+    rows = sheet.draw(_ROWS)
+    if sheet.truth and sheet.truth.task != "regression":
+        scarce = np.bincount(y[sheet.rows]) < len(sheet.rows) / 50
+        rows = np.union1d(rows, sheet.draw(_ROWS // 10, sheet.rows[scarce[y[sheet.rows]]]))
+    if entity:
+        rows = rows[~pd.DataFrame({"entity": entity.codes[rows], "y": y[rows]}).duplicated().to_numpy()]
+    return sheet.rng().permutation(rows)
+
+
+def _ties(sheet: Sheet, rows: Array, columns: Array, target: Array) -> Iterator[Tie]:
+    assert sheet.truth is not None
+    if len(rows) < thresholds.FEWEST_ROWS or not len(columns) or not np.ptp(y := target[rows]):
+        return
+    values = dict(zip(columns.tolist(), sheet.numbers(rows, columns).T, strict=True))
+    classes = sheet.truth.task != "regression" or len(np.unique(y)) <= min(_MOST_LEVELS, len(y) / 10)
+    alone = (_of_class if classes else _of_quantity)(sheet, values, rules.coded(y) if classes else y)
+    for tied, how in alone:
+        values = {at: each for at, each in values.items() if at not in tied}
+        yield tied, how
+    if classes:
+        yield from _of_categories(sheet, values, rules.coded(y))
+    if sheet.truth.task == "regression" or sheet.data.undecided:
+        numbers = {at: each for at, each in values.items() if sheet.kinds[at] == "number"}
+        quantity = y if sheet.truth.classes is None else sheet.truth.classes[y].astype(float)
+        for tied, how in sums.find(numbers, quantity):
+            yield tied, f"The target is {how} {sheet.show(tied)}."
+
+
+def _of_class(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
+    implied = []
+    for at, column in values.items():
+        number, shown, missing = sheet.kinds[at] == "number", sheet.show([at]), np.isnan(column)
+        codes = rules.coded(column)
+        few = codes.max() < max(_MOST_LEVELS, y.max() + 1)
+        # A measurement with many values sorts classes well by strength, so only a perfect rule counts.
+        label = sheet.kinds[at] == "text" or codes.max() <= y.max() + 1
+        if missing.any() and (fixed := rules.fixed_side(missing, y)):
+            state, share = fixed
+            yield (
+                (at,),
+                f"Where {shown} is {state}, {share:.0%} of the rows have the same target.",
+            )
+        elif few and label and (share := rules.foretold(codes, y)) >= thresholds.NEAR_EXACT:
+            yield (
+                (at,),
+                f"The value of {shown} fixes the target, with {1 - share:.0%} of a blind guess's errors.",
+            )
+        elif few and rules.foretold(y, codes) >= thresholds.EXACT:
+            implied.append(at)
+        elif number and at not in sheet.tags and rules.is_cut(column[~missing], y[~missing], len(y)):
+            yield (at,), f"The target is {shown} cut into ranges."
+        elif number and rules.left_within(column[~missing], y[~missing]) <= thresholds.LEFT_BY_CLASS:
+            yield (at,), f"The target all but fixes the value of {shown}."
+        elif few and sheet.whole[at] and rules.is_lookup(codes, y):
+            yield (at,), f"The value of {shown} fixes the target."
+    if implied:
+        yield tuple(implied), f"The target fixes the value of {sheet.show(implied)}."
+
+
+def _of_quantity(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
+    for at, column in values.items():
+        shown, missing = sheet.show([at]), np.isnan(column)
+        if missing.any() and rules.is_cut(y, missing.astype(np.intp), len(y)):
+            yield (at,), f"Whether {shown} is missing follows from the size of the target."
+        elif sheet.levels[at] <= min(_MOST_LEVELS, len(y) / 5):
+            if rules.is_cut(y, rules.coded(column), len(y)):
+                yield (at,), f"The values of {shown} are the target cut into ranges."
+        elif sheet.kinds[at] == "number" and at not in sheet.tags and rules.is_rescaled(column, y):
+            yield (at,), f"The target is {shown} on another scale."
+
+
+def _of_categories(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
+    """Two or three columns whose values together fix the class, or two whose order does."""
+    coded = {at: rules.coded(values[at]) for at in values if sheet.levels[at] <= 12 and sheet.whole[at]}
+    numbers = [at for at in values if sheet.kinds[at] == "number" and at not in coded]
+    likeliest = sorted(coded, key=lambda at: -rules.foretold(coded[at], y))
+    for size, most in _COMBINED.items():
+        for tied in combinations(sorted(likeliest[:most]), size):
+            cells = np.ravel_multi_index([coded[at] for at in tied], [coded[at].max() + 1 for at in tied])
+            if rules.foretold(cells, y) >= thresholds.EXACT:
+                yield tied, f"The values of {sheet.show(tied)} together fix the target."
+                return
+    for pair in combinations(numbers[: _COMBINED[2]], 2) if y.max() == 1 else ():
+        if rules.is_comparison(values[pair[0]] - values[pair[1]], y):
+            yield pair, f"The target says which of {sheet.show(pair)} is the greater."
+            return
