@@ -88,6 +88,15 @@ def test_seeds_and_repeats_give_different_partitions_of_unequal_groups(groups):
     assert len({partition(make_plan(from_counts(sizes, seed), kfold(repeats=1))) for seed in range(6)}) >= 3
 
 
+@pytest.mark.parametrize(
+    ("sizes", "k"), [([100, 101, 103, 107, 108, 115], 3), ([20, 21, 22, 23, 24, 25, 26, 28], 4)]
+)
+def test_seeds_give_different_partitions_of_a_few_groups(sizes, k):
+    plans = [make_plan(from_counts(sizes, seed), kfold(k, repeats=1)) for seed in range(12)]
+    assert len(set(map(partition, plans))) >= 3
+    assert all(np.allclose(plan.validation_sizes, sum(sizes) / k, rtol=0.06) for plan in plans)
+
+
 def test_many_groups_balance_around_a_giant_and_a_rare_class():
     counts = np.random.default_rng(0).integers(1, 4, (3000, 3)) * [1, 1, 0]
     counts[0, :2], counts[1:6, 2] = 9000, 1

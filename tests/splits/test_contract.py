@@ -144,6 +144,7 @@ def test_splits_inside_a_fit_keep_the_contract(roles, cv):
 def test_nested_folds_share_training_sets():
     data = made_up("group", 0)
     inner = inner_plan(data, make_plan(data, kfold(5, repeats=1)))
+    assert not inner.notes
     assert (len(inner), len({train.tobytes() for train, _ in inner})) == (20, 10)
 
 
@@ -156,6 +157,19 @@ def test_a_fit_on_one_moment_or_one_group_can_still_be_split():
     for data in (rows(time=[7] * 10), rows(group=["a"] * 10)):
         assert inner_round(data).validation_sizes().tolist() == [2] * 5
         assert len(stopping_split(data, 0.2)[1]) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "where"),
+    [
+        (rows(group=[0, 1] * 10), "the groups in 2 of 2"),
+        (rows(time=range(40), horizon=10), "the horizon in 1 of 5"),
+        (rows(time=np.repeat(range(6), 5)), "the time order in 1 of 5"),
+    ],
+)
+def test_tuning_folds_say_which_role_they_let_go(data, where):
+    (note,) = inner_plan(data, make_plan(data)).notes
+    assert note.startswith(f"The tuning folds ignore {where} outer folds, whose training rows have too few")
 
 
 def test_the_seed_moves_the_folds_and_the_folds_do_not_move_the_test_set():

@@ -185,3 +185,11 @@ def test_what_cannot_be_saved_or_found_is_explained(path):
     assert refusal(plan.save, path, id="visits").startswith('The id column "visits" has "1" in several rows.')
     assert "no table to fingerprint" in refusal(pickle.loads(pickle.dumps(plan)).save, path)
     assert "holds a row more than once" in refusal(make_plan(rows(table=TABLE), [([0, 0], [1])]).save, path)
+
+
+def test_times_that_cannot_be_compared_still_have_a_fingerprint(tmp_path):
+    table = pd.DataFrame({"when": [pd.Timestamp("2024"), pd.Timestamp("2025", tz="UTC")] * 5})
+    plan = make_plan(rows(table=table))
+    plan.save(tmp_path / "folds.csv")
+    assert make_plan(rows(table=table), tmp_path / "folds.csv").fingerprint == plan.fingerprint
+    assert "another table" in refusal(make_plan, rows(table=table[::-1]), tmp_path / "folds.csv")

@@ -167,7 +167,7 @@ def test_blocks_of_space():
         ),
         (replace(by_name, buffer=9), "A buffer of 9 leaves nothing to train on."),
         (replace(by_name, y="town"), '"Ulm" is no number, as the y coordinate must be.'),
-        (replace(by_name, y=[0]), "The y coordinate has 1 value, and the data has 5 rows."),
+        (replace(by_name, y=[0]), "The y coordinate has 1 value and the data has 5 rows."),
     ]:
         assert refusal(make_plan, data, cv).startswith(message)
 

@@ -36,7 +36,8 @@ def test_dates_stored_newest_first_train_on_the_past():
 
 
 @pytest.mark.parametrize(
-    "horizon", ["2d", "48h", "2 days", timedelta(days=2), np.timedelta64(2, "D"), pd.Timedelta("2D")]
+    "horizon",
+    ["2d", "48h", "2 days", timedelta(days=2), np.timedelta64(2, "D"), pd.Timedelta("2D"), pd.offsets.Day(2)],
 )
 def test_the_horizon_counts_days_in_folds_and_before_the_test_set(horizon):
     days = DAYS.repeat(4)
@@ -86,6 +87,17 @@ def test_a_panel_validates_other_groups_in_each_fold():
     plan = make_plan(rows(group=firms, time=years))
     assert sorted(firm for _, held in plan for firm in set(firms[held])) == list(range(10))
     assert plan.description.endswith("scores a new patient, later")
+
+
+@pytest.mark.parametrize("share", [0.1, 0.2, 0.5])
+@pytest.mark.parametrize("stay", [60, 20, 5])
+def test_new_groups_at_later_times_are_the_share_that_was_asked_for(share, stay):
+    firms = np.repeat(range(90), stay)
+    data = rows(group=firms, time=firms * (60 - stay) // 90 + np.tile(range(stay), 90))
+    plan = make_plan(data, test=share)
+    assert len(plan.test_rows) / (len(data) - len(plan.gap_rows)) == pytest.approx(share, rel=0.12)
+    train, held = make_plan(data, holdout(share))[0]
+    assert len(held) / (len(train) + len(held)) == pytest.approx(share, rel=0.12)
 
 
 def test_groups_that_only_come_later_cost_no_rows():
@@ -151,6 +163,23 @@ def test_columns_that_make_no_date_sort_in_the_order_given():
 def test_large_whole_times_and_huge_horizons_stay_exact():
     assert make_plan(rows(time=2**62 + np.arange(6), horizon=2), 1).train_sizes.tolist() == [2]
     assert "Cannot make" in refusal(make_plan, rows(time=DAYS.as_unit("ns"), horizon="999999d"))
+
+
+def test_a_horizon_past_the_largest_number_does_not_wrap_around():
+    for horizon in (2**63 - 2048, 1e30):
+        assert "Cannot make" in refusal(make_plan, rows(time=range(5000, 5009), horizon=horizon))
+
+
+def test_times_with_and_without_a_zone_are_refused():
+    mixed = [DAYS[0], DAYS[1].tz_localize("UTC")]
+    for times in (mixed, mixed[::-1]):
+        assert "so their order is unknown. Give every time a zone, or none." in refusal(rows, time=times)
+
+
+def test_a_group_is_one_group_however_it_is_typed():
+    groups = read_groups([pd.Series([7, "7", "7 ", "a", " a", "A", "07"])])
+    assert pd.factorize(groups.codes)[0].tolist() == [0, 0, 0, 1, 1, 2, 3]
+    assert groups.show(groups.codes[-1]) == '"07"'
 
 
 def test_rows_that_share_a_value_in_any_column_stay_together():

@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import PredefinedSplit
 
 import foldwise as fw
 from tests.samples import panel
@@ -39,6 +40,29 @@ TABLE = panel(shops=3, days=10)
             {"target": TABLE["y"] > 0, "positive": "yes"},
             'There is no class "yes" for positive. Use "False" or',
         ),
+        ({"target": TABLE["y"] > 0, "positive": np.arange(2)}, 'There is no class "[0 1]" for positive.'),
+        ({"target": []}, "The target is an empty list."),
+        ({"target": dict(enumerate(range(30)))}, "The target is a dict. Pass a column's name, or an array."),
+        ({"target": set(range(30))}, "The target is a set."),
+        ({"target": [["a"], ["a", "b"]] * 15}, "for several labels, a column of 0 and 1 for each."),
+        ({"target": np.zeros((30, 2, 2))}, "The rows of the target are not single values"),
+        ({"target": np.c_[np.arange(30) % 2, np.zeros(30, int)]}, 'The target "1" is "0" in every row'),
+        ({"target": TABLE["y"].set_axis(pd.array([None, *range(1, 30)]))}, 'at position 0 it has "<NA>"'),
+        ({"drop": [["x"]]}, "drop is given a list. Give the name of a column."),
+        ({"weight": pd.date_range("2024", periods=30)}, "Weights are finite numbers, 0 or more."),
+        (
+            {"weight": TABLE["shop"] == TABLE["shop"][0], "group": "shop"},
+            "folds trains on has a weight of 0.",
+        ),
+        ({"weight": TABLE["day"] > 5, "time": "day"}, "folds trains on has a weight of 0."),
+        ({"weight": TABLE["day"] < 5, "time": "day", "test": 0.2}, "of the test set has a weight of 0."),
+        ({"cv": fw.spatial(TABLE["x"][::-1], "day", size=1)}, "The index of the x coordinate does not match"),
+        (
+            {"cv": PredefinedSplit([0, 1] * 9)},
+            "PredefinedSplit has 18 fold numbers, and the data has 30 rows.",
+        ),
+        ({"cv": fw.Study(TABLE[::-1], "y", infer=False).plan}, "was made for these rows in another order"),
+        ({"data": TABLE[[]], "target": TABLE["y"]}, "The data has no columns."),
         ({"seed": None}, "The seed is None."),
         ({"n_jobs": 0}, "Cannot work on 0 cores."),
         ({"data": TABLE[:0]}, "The data has 0 rows."),
@@ -72,8 +96,10 @@ def test_a_failed_fit_names_its_fold_and_its_cause():
     assert isinstance(caught.value.__cause__, ValueError)
 
 
-def test_a_tables_own_column_as_the_target_is_no_feature():
-    assert "y" not in fw.Study(TABLE, TABLE["y"]).data.X
+@pytest.mark.parametrize("table", [TABLE, pl.from_pandas(TABLE)])
+@pytest.mark.parametrize(("names", "left"), [("y", ["x"]), (["y"], ["x"]), (["x", "y"], [])])
+def test_a_tables_own_columns_as_the_target_are_no_features(table, names, left):
+    assert list(fw.Study(table, table[names]).data.X.columns) == ["row", "shop", "day", *left]
 
 
 def test_names_are_found_in_any_letter_case():

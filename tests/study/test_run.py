@@ -17,7 +17,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.model_selection import ShuffleSplit, cross_val_predict, cross_validate
+from sklearn.model_selection import PredefinedSplit, ShuffleSplit, cross_val_predict, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
@@ -191,6 +191,112 @@ def test_rows_with_no_target_are_left_out_and_counted():
     kept = fw.Study(table.dropna(), "y", group="shop", drop="row", test=0.2)
     assert study.run(Ridge())["rmse"].folds == pytest.approx(kept.run(Ridge())["rmse"].folds)
     assert study.test(Ridge())["rmse"].value == pytest.approx(kept.test(Ridge())["rmse"].value)
+
+
+def test_levels_of_the_index_serve_as_roles():
+    table = panel().drop(columns="row")
+    plain = fw.Study(table, "y", group="shop", time="day")
+    indexed = fw.Study(table.set_index(["shop", "day"]), "y", group="shop", time="day")
+    assert (indexed.plan.fingerprint, indexed.plan.description) == (
+        plain.plan.fingerprint,
+        plain.plan.description,
+    )
+
+
+def test_a_named_group_beside_an_array_is_no_feature_and_numbers_as_time_are():
+    table = panel().astype({"day": "category"})
+    study = fw.Study(table, "y", group=["shop", np.arange(len(table))], time="day", drop="row")
+    assert list(study.data.X) == ["day", "x"]
+
+
+def test_equal_index_labels_of_another_type_are_aligned():
+    table = panel()
+    study = fw.Study(table[["x"]].set_axis(table.index.astype("Int64")), table["y"])
+    np.testing.assert_array_equal(study.data.y, table["y"])
+
+
+def test_long_ids_beside_a_null_stay_apart():
+    X, y = numbers(31)
+    ids = pl.Series([*(2**62 + row // 3 for row in range(30)), None])
+    assert len(set(fw.Study(X, np.r_[y[:30], np.nan], group=ids).data.group.codes)) == 10
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda high: high + 0.5,
+        lambda high: np.where(high, b"b", b"a"),
+        lambda high: pd.cut(high * 1, 2),
+        lambda high: pd.arrays.ArrowExtensionArray(pa.array(np.where(high, "b", "a")).dictionary_encode()),
+    ],
+)
+def test_classes_come_in_many_kinds(spell):
+    X, y = numbers()
+    scores = (fw.Study(X, labels).run(LogisticRegression())["roc_auc"] for labels in (y > 0, spell(y > 0)))
+    assert next(scores).folds == pytest.approx(next(scores).folds)
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        ["", " ", *"ab" * 14],
+        pd.Categorical(["", None, *"ab" * 14]),
+        np.ma.masked_less(np.arange(30), 2),
+        pl.Series([None, None, *range(28)]),
+    ],
+)
+def test_blank_and_masked_targets_are_missing(target):
+    assert fw.Study(numbers(30)[0], target).data.unlabelled.tolist() == [0, 1]
+
+
+def test_rows_with_no_target_need_no_coordinates():
+    table = panel()
+    table.loc[3, ["x", "y"]] = np.nan
+    plan = fw.Study(table, "y", cv=fw.spatial("x", "day", size=2, buffer=0.1)).plan
+    assert set(range(len(table))) - {row for _, held in plan for row in held} == {3}
+
+
+def test_fold_numbers_follow_their_rows_past_the_test_set_and_missing_targets():
+    X, y = numbers(60)
+    study = fw.Study(X, np.r_[np.nan, y[1:]], cv=PredefinedSplit(np.arange(60) % 3), test=0.2)
+    assert [set(held % 3) for _, held in study.plan] == [{0}, {1}, {2}]
+    assert study.plan.validation_sizes.sum() == 59 - len(study.test_rows)
+
+
+def test_a_plan_serves_other_features_of_the_same_rows():
+    table = panel()
+    plan = fw.Study(table, "y", group="shop").plan
+    for other in (table.assign(x=table["x"].to_numpy()[::-1]), table[["x"]] * 2, table[["x"]].to_numpy()):
+        assert fw.Study(other, table["y"], cv=plan).plan.fingerprint == plan.fingerprint
+
+
+def test_probability_columns_are_matched_by_label():
+    X, group = np.array([[0, 0, 0, 1, 1, 2, 2, 2]]).T, [0, 0, 1, 0, 1, 0, 1, 1]
+    study = fw.Study(X, list("aabbccdd"), group=group, cv=2)
+    result = study.run(DecisionTreeClassifier(), ["accuracy", "roc_auc", "log_loss"])
+    assert result["accuracy"].value == 0 and result["roc_auc"].value < 0.5 and result["log_loss"].value > 30
+
+
+def test_a_fold_that_lacks_a_class_has_a_log_loss():
+    study = fw.Study(
+        np.zeros((9, 1)), [0, 1, 2, 0, 1, 2, 0, 1, 0], cv=fw.kfold(3, shuffle=False, stratify=False)
+    )
+    assert study.run(DummyClassifier(), "log_loss")["log_loss"].folds[-1] == pytest.approx(np.log(3))
+
+
+@pytest.mark.parametrize(
+    ("cv", "names"),
+    [(None, ["f1", "roc_auc"]), (fw.kfold(5), ["f1", "roc_auc"]), (fw.leave_one_out(), ["f1"])],
+)
+def test_a_perfect_model_of_a_rare_class_scores_1(cv, names):
+    y = np.arange(20) < 3
+    result = fw.Study(y[:, None] * 1.0, y, cv=cv, infer=False).run(DecisionTreeClassifier(), names)
+    assert {result[name].value for name in names} == {1}
+
+
+def test_sorted_rows_are_shuffled():
+    line = np.arange(100)
+    assert fw.Study(line[:, None], line, infer=False).run(DecisionTreeRegressor())["r2"].value > 0.99
 
 
 def test_scores_by_a_column():

@@ -1,5 +1,6 @@
 """Finding the columns that a user names, in any kind of table."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import narwhals as nw
@@ -21,6 +22,8 @@ def column_names(table: Any) -> list[Any]:
 def find_column(table: Any, name: Any, role: str) -> Any:
     """The table's own spelling of a name, whatever its letter case or the spaces around it."""
     names = column_names(table)
+    if not isinstance(name, Hashable):
+        raise InputError(f"{role} is given a {type(name).__name__}. Give the name of a column.")
     if name in names:
         return name
     if not names:
@@ -46,9 +49,13 @@ def as_series(values: Any) -> pd.Series:
     if isinstance(values, pd.Series):
         return values.reset_index(drop=True)
     series = nw.from_native(values, series_only=True, pass_through=True)
-    if series is not values:
-        return series.to_pandas().rename(series.name or None)
-    return pd.Series(values if isinstance(values, list | pd.Index | pd.Categorical) else np.asarray(values))
+    if series is values:
+        kept = isinstance(values, list | pd.Index | pd.api.extensions.ExtensionArray | np.ma.MaskedArray)
+        return pd.Series(values if kept else np.asarray(values))
+    # As floats, which pandas would make of them, long ids that differ would be equal.
+    exact = series.dtype.is_integer() and series.null_count()
+    converted = series.to_arrow().to_pandas(types_mapper=pd.ArrowDtype) if exact else series.to_pandas()
+    return converted.rename(series.name or None)
 
 
 def without(table: Any, names: list[Any]) -> Any:

@@ -41,8 +41,11 @@ def _factorize(column: pd.Series) -> tuple[Array, Array]:
     except TypeError:  # values that cannot be compared or hashed
         codes, values = pd.factorize(column.map(str, na_action="ignore"), sort=True)
     labels = np.asarray(values)
-    blank = np.zeros(len(labels), bool)
-    if labels.dtype == object:
-        blank[:] = [isinstance(label, str) and not label.strip() for label in labels]
-    refuse_missing(np.append(blank, True)[codes], column.name, "group")
-    return codes, labels
+    if labels.dtype != object:
+        refuse_missing(codes < 0, column.name, "group")
+        return codes, labels
+    spellings = np.array([str(label).strip() for label in labels], object)
+    refuse_missing(np.append(spellings == "", True)[codes], column.name, "group")
+    # 7, "7" and "7 " are one customer: pandas reads a long column in pieces, and guesses a type for each.
+    merged = pd.factorize(spellings)[0]
+    return merged[codes], labels[np.unique(merged, return_index=True)[1]]

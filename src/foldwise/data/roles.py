@@ -90,7 +90,8 @@ class Timeline:
     def shift(self, ticks: Array, span: Span, sign: int = 1) -> Array:
         """These moments, later or earlier by a span. Days and months follow the local clock."""
         if self.tick is None:
-            return ticks + sign * (int(span.count) if span.count % 1 == 0 else span.count)
+            whole = span.count % 1 == 0 and ticks.dtype.kind == "i"
+            return self._elapse(ticks, sign * int(span.count)) if whole else ticks + sign * span.count
         if not span.months and (self.zone is None or span.nanoseconds % _DAY):
             return self._elapse(ticks, sign * span.nanoseconds)
         import pandas as pd

@@ -72,6 +72,7 @@ def _parse(value: Any) -> Span | None:
         return None if isinstance(value, bool) else Span(float(value))
     if offset := getattr(value, "kwds", None):  # pandas' DateOffset
         return _parse(" ".join(f"{count * value.n} {unit}" for unit, count in offset.items()))
+    value = getattr(value, "freqstr", value)  # pandas' Day and Hour
     # To pandas "MS" is a month, so it must not pass for milliseconds.
     text = value.lower() if isinstance(value, str) and "MS" not in value else ""
     if re.sub(_PART, "", text) or not (words := re.findall(_PART, text)):

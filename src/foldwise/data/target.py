@@ -9,11 +9,17 @@ from pandas.api import types
 
 from foldwise.data.data import Data
 from foldwise.data.rows import Array
-from foldwise.data.truth import Truth
+from foldwise.data.truth import FEW_VALUES, Truth
 from foldwise.errors import InputError
 from foldwise.text import counted, listed, plain, quote
 
-_FEW_VALUES = 20  # integers with at most this many values may be classes or quantities
+
+def unlabelled_rows(columns: list[pd.Series]) -> Array:
+    """Whether each row lacks a target. Blank text is an empty cell, not a class."""
+    missing = np.any([column.isna().to_numpy() | _is_blank(column) for column in columns], axis=0)
+    if columns and missing.all():
+        raise InputError("The target is missing in every row. Choose a column that has values.")
+    return np.atleast_1d(missing)
 
 
 def read_target(columns: list[pd.Series], task: str | None) -> tuple[Array, Truth, bool]:
@@ -21,17 +27,21 @@ def read_target(columns: list[pd.Series], task: str | None) -> tuple[Array, Trut
     if task not in (None, "classification", "regression"):
         raise InputError(f'There is no task {quote(task)}. Use "classification" or "regression".')
     names = tuple(str(column.name) for column in columns if column.name is not None)
+    if len(columns) > 1 and not names:  # for messages
+        columns = [column.rename(position) for position, column in enumerate(columns)]
     labels = [_labels(column) for column in columns]
     if len(columns) > 1:
         return *_several(labels, columns, task, names), False
     (y,), (column,) = labels, columns
     numeric = y.dtype.kind in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype)
     distinct = _count_values(y)
-    undecided = task is None and numeric and 2 < distinct <= _FEW_VALUES and not (y % 1).any()
+    undecided = task is None and numeric and 2 < distinct <= FEW_VALUES and not (y % 1).any()
     if task == "regression" or (task is None and numeric and distinct > 2 and not undecided):
         return y, Truth("regression", _numbers(y, column), names=names), False
+    if y.dtype.kind == "f" and (y % 1).any():  # classifiers refuse fractions as labels
+        y = y.astype(str).astype(object)
     codes, classes = pd.factorize(y, sort=True)
-    if len(classes) > max(_FEW_VALUES, len(y) / 2):
+    if len(classes) > max(FEW_VALUES, len(y) / 2):
         raise InputError(
             f"{_called(column)} has {len(classes):,} different values in {counted(len(y), 'row')}, such as "
             f"{listed(map(quote, classes[:3]))}: too many to be classes. If they are quantities, make them "
@@ -64,7 +74,7 @@ def with_positive(data: Data, positive: Any, test_rows: Array) -> Data:
 
 def find_class(label: Any, classes: list[Any]) -> int | None:
     """A label's position, also where it has come through a command line, a file or another language."""
-    if label is not pd.NA and label in classes:
+    if np.isscalar(label) and label in classes:
         return classes.index(label)
     spelt = [_spelling(known) for known in classes]
     return spelt.index(_spelling(label)) if spelt.count(_spelling(label)) == 1 else None
@@ -91,9 +101,15 @@ def _several(
 def _labels(column: pd.Series) -> Array:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(column.cat.categories.dtype)
+    if types.infer_dtype(column) == "unknown-array":  # such as Arrow's dictionaries
+        column = column.astype(object)
     kind = types.infer_dtype(column)
     if kind == "decimal":
         column = column.astype(float)
+    elif kind == "interval":  # from pd.cut
+        column = column.astype(str)
+    elif kind == "bytes":  # from ARFF and HDF5 files
+        column = column.astype(object).str.decode("utf-8", "replace")
     elif kind not in ("string", "boolean", "integer", "floating", "mixed-integer-float"):
         raise InputError(
             f"{_called(column)} holds {kind} values, such as {plain(repr(column.iloc[0]))}. "
@@ -113,6 +129,13 @@ def _labels(column: pd.Series) -> Array:
     return y
 
 
+def _is_blank(column: pd.Series) -> Array:
+    if column.dtype.kind not in "OU" or types.infer_dtype(column) not in ("string", "categorical"):
+        return np.zeros(len(column), bool)
+    blanks = [value for value in column.unique() if isinstance(value, str) and not value.strip()]
+    return np.asarray(column.isin(blanks), bool)
+
+
 def _numbers(y: Array, column: pd.Series) -> Array:
     if y.dtype.kind not in "biuf":
         raise InputError(
@@ -123,9 +146,9 @@ def _numbers(y: Array, column: pd.Series) -> Array:
 
 
 def _count_values(y: Array) -> int:
-    """Exact up to `_FEW_VALUES`. The first rows settle it for most numeric targets."""
+    """Exact up to `FEW_VALUES`. The first rows settle it for most numeric targets."""
     seen = len(pd.unique(y[:200]))
-    return seen if seen > _FEW_VALUES else len(pd.unique(y))
+    return seen if seen > FEW_VALUES else len(pd.unique(y))
 
 
 def _called(column: pd.Series) -> str:

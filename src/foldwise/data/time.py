@@ -59,15 +59,20 @@ def _read(column: pd.Series) -> pd.Series:
         refuse_missing(~np.isfinite(numbers.to_numpy()), column.name, "time")
         return numbers
     if types.infer_dtype(column) in ("date", "datetime"):
-        return pd.to_datetime(column, utc=getattr(column.iloc[0], "tzinfo", None) is not None)
+        zoned = np.array([getattr(moment, "tzinfo", None) is not None for moment in column])
+        if zoned.any() != zoned.all():
+            raise InputError(
+                f"{_called(column)} has a time zone in row {zoned.argmax()} and none in row "
+                f"{zoned.argmin()}, so their order is unknown. Give every time a zone, or none."
+            )
+        return pd.to_datetime(column, utc=bool(zoned.all()))
     return _from_text(column.astype(str))
 
 
 def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Series:
     from foldwise.data.dates import parse_dates
 
-    where = "The time array" if column.name is None else f"The time column {quote(column.name)}"
-    text = column.str.strip()
+    where, text = _called(column), column.str.strip()
     refuse_missing((text == "").to_numpy(), column.name, "time")
     if text.str.fullmatch(r"\d\d?(:\d\d(:\d\d(\.\d+)?)?|\.\d\d\.\d\d)").all():
         clock = text.str.replace(r"^(\d+)[:.](\d+)[:.]?", r"\1:\2:0", regex=True)
@@ -89,6 +94,10 @@ def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Seri
         f"{where} is not all dates or all numbers: {listed(map(quote, text.unique()), most=3)}. "
         "Write dates as 2024-01-31, or give numbers that grow with time."
     )
+
+
+def _called(column: pd.Series) -> str:
+    return "The time array" if column.name is None else f"The time column {quote(column.name)}"
 
 
 def _lone(column: pd.Series, values: pd.Series) -> Timeline:

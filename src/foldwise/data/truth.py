@@ -8,6 +8,7 @@ import numpy as np
 from foldwise.data.rows import Array
 
 Task: TypeAlias = Literal["regression", "classification", "multilabel"]
+FEW_VALUES = 20  # integers with at most this many values may be classes or quantities
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from hashlib import sha256
 from itertools import islice
 from typing import Any, NamedTuple
@@ -50,6 +51,18 @@ def changed(saved: list[Stamp], found: dict[Any, Stamp]) -> list[Any] | None:
     return differing if differing or (saved and not digests & {stamp.digest for stamp in saved}) else None
 
 
+def reordered(table: Any, other: Any) -> bool:
+    """Whether the columns that two equally long tables share hold the same rows in another order."""
+    names, moved = set(column_names(table)) & set(column_names(other)), False
+    for name in names:
+        ours, theirs = (_canonical(column(each, name, "the plan"))[1] for each in (table, other))
+        if (ours != theirs).any():
+            moved = moved or np.array_equal(np.sort(ours), np.sort(theirs))
+        elif (ours != ours[0]).any():
+            return False
+    return moved
+
+
 def name_digest(name: Any) -> str:
     return sha256(str(name).strip().casefold().encode(errors="replace")).hexdigest()[:6]
 
@@ -69,7 +82,8 @@ def _canonical(values: pd.Series) -> tuple[str, Array]:
     if values.dtype.kind in "biuf":
         return "n", _numbers(values.to_numpy(float, na_value=np.nan))
     if values.dtype.kind in "Mm" or pd.api.types.infer_dtype(values) in ("date", "datetime", "time"):
-        return "t", pd.factorize(values, sort=True)[0]
+        with suppress(TypeError):  # times that cannot be compared count as text
+            return "t", pd.factorize(values, sort=True)[0]
     codes, distinct = pd.factorize(values.astype(object).map(str, na_action="ignore"))
     text = pd.Series([*distinct, ""], dtype=object)  # the last stands for the missing, whose code is -1
     letters = _letters(text)

@@ -20,7 +20,6 @@ from foldwise.splits.rows import Tally
 _POOL = 96  # items that are exchanged at a time
 _FEW_UNITS = 16  # up to here one descent often ends far from the best, and several are cheap
 _STARTS = 4
-_TINY = 8  # up to here, only the best will do for the first repeat
 _EVEN_ENOUGH = 0.001  # a share's error, as a part of itself
 _AS_GOOD = 0.03  # the error that a seed may add in order to differ from other seeds
 _STILL_GOOD = 0.1  # the error that a repeat may add in order to differ from the others
@@ -40,7 +39,7 @@ class Balancer:
         seen: set[bytes] = set()
         for _ in range(count):
             folds = self._best()
-            if _TINY < self.count <= _FEW_UNITS:
+            if self.k < self.count <= _FEW_UNITS:
                 # Every seed finds the same best partition here, though others are all but as good.
                 choices = [folds, *self._swaps(folds, _AS_GOOD)]
                 folds = choices[self.rng.integers(len(choices))]

@@ -7,7 +7,7 @@ from foldwise.data import Array
 from foldwise.errors import InputError
 from foldwise.splits import deal
 from foldwise.splits.rows import Rows, Tally, other_rows
-from foldwise.splits.time import latest
+from foldwise.splits.time import latest_in_proportion
 from foldwise.text import listed
 
 TOLERANCE = 1.1  # the factor by which whole groups may miss the wanted size
@@ -18,7 +18,7 @@ _MOST_WORK = 2_000_000  # units over all draws
 def draw(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
     """The rows to train on and the rows held out. Under time, some rows may be in neither."""
     if rows.time is not None:
-        return latest(rows, share, rng)
+        return latest_in_proportion(rows, share, rng)
     if rows.unit_count < 2:
         raise InputError(
             f"Cannot hold out {share * 100:g}% of {rows.counted(rows.unit_count)}: nothing would be left "

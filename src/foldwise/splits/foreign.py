@@ -24,6 +24,8 @@ def from_splitter(data: Data, splitter: Any, kept: Array | None) -> Plan:
     splitter = deepcopy(splitter)
     if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
         splitter.random_state = data.seed
+    if hasattr(splitter, "test_fold"):
+        splitter = _predefined(splitter, len(data), kept)
     given = [data.X, data.y, data.group and data.group.codes]
     given = given if kept is None else [take(each, kept) for each in given]
     try:
@@ -40,6 +42,16 @@ def from_splitter(data: Data, splitter: Any, kept: Array | None) -> Plan:
         raise InputError(f"{name} cannot split these rows: {plain(error).rstrip('.')}. {remedy}") from error
     rounds = rounds if kept is None else [folds.placed(kept, len(data)) for folds in rounds]
     return replace(_plan(rounds, len(data), f"by {name}"), stratified="Stratified" in name)
+
+
+def _predefined(splitter: Any, total: int, kept: Array | None) -> Any:
+    """A PredefinedSplit numbers the rows of the whole table, whatever rows it is shown."""
+    if len(splitter.test_fold) != total:
+        raise InputError(
+            f"{type(splitter).__name__} has {counted(len(splitter.test_fold), 'fold number')}, and the data "
+            f"has {counted(total, 'row')}. Give one for each row."
+        )
+    return splitter if kept is None else type(splitter)(splitter.test_fold[kept])
 
 
 def from_pairs(data: Data, pairs: Any) -> Plan:

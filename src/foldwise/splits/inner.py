@@ -4,6 +4,7 @@ They obey the study's groups, time and horizon as far as the training rows allow
 group or one moment, that role is let go: the outer score stays honest, whereas refusing would give none.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ from foldwise.splits import folds, time
 from foldwise.splits.draw import draw
 from foldwise.splits.recipes import DEFAULT_FOLDS, affordable
 from foldwise.splits.rows import Rows, generator
+from foldwise.text import counted, listed
 
 T = TypeVar("T")
 _REUSED_FOLDS = range(4, 11)
@@ -28,33 +30,48 @@ def inner_round(data: Data, k: int = DEFAULT_FOLDS, *, partition: bool = False) 
 
     Under time they walk forward. With `partition` each row is validated once, in blocks of time.
     """
-    return _round(data, Rows.of(data), k, partition)
+    return _round(data, Rows.of(data), k, partition)[0]
 
 
 def stopping_split(data: Data, share: float) -> tuple[Array, Array]:
     """The rows to fit on and the rows that say when to stop, among a fit's own rows."""
-    return _strictest(Rows.of(data), lambda rows: draw(rows, share, generator(data, "stopping")))
+
+    def split(rows: Rows) -> tuple[Array, Array]:
+        # Holding out a full share of new groups at later times would cost the fit nearly half of its rows.
+        return (time.latest if rows.time else draw)(rows, share, generator(data, "stopping"))
+
+    return _strictest(Rows.of(data), split)[0]
 
 
 def inner_plan(data: Data, plan: Plan) -> Plan:
-    """For each split of `plan`, one round of folds of its training rows, in positions of the whole table."""
-    rounds = tuple(_inside(data, outer, fold) for outer in plan.rounds for fold in range(len(outer)))
+    """For each split of `plan`, one round of folds of its training rows, in positions of the whole table.
+
+    Its notes say which roles were let go.
+    """
+    made = (_inside(data, outer, fold) for outer in plan.rounds for fold in range(len(outer)))
+    rounds, lost = zip(*made, strict=True)
     walks = data.time is not None and not all(isinstance(each, Partition) for each in rounds)
+    notes = tuple(
+        f"The tuning folds ignore {roles} in {count:,} of {counted(len(plan), 'outer fold')}, whose training "
+        "rows have too few groups or times. That may mislead the choice, but does not flatter the score."
+        for roles, count in Counter(filter(None, lost)).items()
+    )
     kind = "walk_forward" if walks else "kfold"
-    return replace(plan, rounds=rounds, kind=kind, description="the folds inside each split", notes=())
+    return replace(plan, rounds=rounds, kind=kind, description="the folds inside each split", notes=notes)
 
 
-def _inside(data: Data, outer: Round, fold: int) -> Round:
+def _inside(data: Data, outer: Round, fold: int) -> tuple[Round, str]:
     if isinstance(outer, Partition) and outer.count in _REUSED_FOLDS:
         # Leaving out folds i and j is then one training set, whichever of them is the outer one.
         labels = outer.labels - (outer.labels > fold)
         labels[outer.labels == fold] = -1
-        return Partition(labels, outer.count - 1)
+        return Partition(labels, outer.count - 1), ""
     train = np.unique(outer.train(fold))
-    return _round(data, Rows.of(data).take(train), DEFAULT_FOLDS, False).placed(train, len(data))
+    inner, lost = _round(data, Rows.of(data).take(train), DEFAULT_FOLDS, False)
+    return inner.placed(train, len(data)), lost
 
 
-def _round(data: Data, rows: Rows, most: int, partition: bool) -> Round:
+def _round(data: Data, rows: Rows, most: int, partition: bool) -> tuple[Round, str]:
     def split(rows: Rows) -> Round:
         if partition and rows.time:
             return _blocks_of_time(rows, most)
@@ -78,19 +95,20 @@ def _blocks_of_time(rows: Rows, most: int) -> Partition:
     return Partition(folds.in_order(units, moments, k), k)
 
 
-def _strictest(rows: Rows, split: Callable[[Rows], T]) -> T:
-    *stricter, loosest = _loosened(rows)
-    for each in stricter:
+def _strictest(rows: Rows, split: Callable[[Rows], T]) -> tuple[T, str]:
+    """The split under the most roles that allow one, and the roles that were let go."""
+    *stricter, (loosest, all_lost) = _loosened(rows)
+    for each, lost in stricter:
         with suppress(InputError):
-            return split(each)
-    return split(loosest)
+            return split(each), listed(lost)
+    return split(loosest), listed(all_lost)
 
 
-def _loosened(rows: Rows) -> Iterator[Rows]:
-    yield rows
+def _loosened(rows: Rows) -> Iterator[tuple[Rows, list[str]]]:
+    yield rows, (lost := [])
     if rows.group and rows.unit_count < 2:
-        yield (rows := replace(rows, group=None))
+        yield (rows := replace(rows, group=None)), (lost := ["the groups"])
     if rows.time and rows.time.horizon:
-        yield replace(rows, time=replace(rows.time, horizon=None))
+        yield replace(rows, time=replace(rows.time, horizon=None)), [*lost, "the horizon"]
     if rows.time:
-        yield replace(rows, time=None)
+        yield replace(rows, time=None), [*lost, "the time order"]

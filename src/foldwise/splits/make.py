@@ -12,6 +12,7 @@ from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan
 from foldwise.splits import space
 from foldwise.splits.aside import set_aside, usable_rows, with_test
+from foldwise.splits.check import check_weights
 from foldwise.splits.foreign import from_pairs, from_splitter
 from foldwise.splits.given import accepted
 from foldwise.splits.recipes import cook
@@ -42,14 +43,20 @@ def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
 
         cv = load_plan(cv, table)
     if isinstance(cv, Plan):
-        return replace(accepted(data, _with_its_test(data, cv, test)), table=table)
+        _require_its_rows(cv, table)
+        plan = accepted(data, _with_its_test(data, cv, test))
+    else:
+        plan = _made(data, cv, test)
+    check_weights(data, plan)
+    return replace(plan, table=table)
+
+
+def _made(data: Data, cv: Any, test: Any) -> Plan:
     test_rows = set_aside(data, test)
     usable = usable_rows(data, test_rows, cv)
     if cv is None or isinstance(cv, Splitter | Real):
-        plan = with_test(data, _own(data, cv, usable), test_rows, usable)
-    else:
-        plan = accepted(data, with_test(data, _foreign(data, cv, usable), test_rows, usable))
-    return replace(plan, table=table)
+        return with_test(data, _own(data, cv, usable), test_rows, usable)
+    return accepted(data, with_test(data, _foreign(data, cv, usable), test_rows, usable))
 
 
 def _own(data: Data, cv: Any, usable: Array | None) -> Plan:
@@ -69,9 +76,21 @@ def _foreign(data: Data, cv: Any, usable: Array | None) -> Plan:
     return from_splitter(data, cv, usable) if hasattr(cv, "split") else from_pairs(data, cv)
 
 
+def _require_its_rows(plan: Plan, table: Any) -> None:
+    plan.split(table)
+    if plan.table is None or plan.table is table:
+        return
+    from foldwise.plan.stamps import reordered
+
+    if reordered(plan.table, table):
+        raise InputError(
+            "The plan was made for these rows in another order, and it goes by position. "
+            "Restore the order, or use a fold file with an id: plan.save(path, id=...)."
+        )
+
+
 def _with_its_test(data: Data, plan: Plan, test: Any) -> Plan:
     """A finished plan, with the test set that it marks or else the one that is asked for."""
-    plan.split(data.X)
     asked = set_aside(data, test)
     if not len(asked):
         return plan

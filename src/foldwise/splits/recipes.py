@@ -110,7 +110,7 @@ def _holdout(rows: Rows, splitter: holdout, rng: Generator) -> Plan:
     rounds: list[Round] = [Blocks.of([draw(rows, share, rng)], rows.count) for _ in range(repeats)]
     stratified = rows.stratified and not (rows.time or rows.group or rows.multilabel)
     words = (
-        f"{'the latest ' if rows.time else ''}{share * 100:g}% held out"
+        f"{'the latest ' if rows.time and not rows.group else ''}{share * 100:g}% held out"
         + shape([1] * repeats).removeprefix("1 fold"),
         stratified and "stratified",
         rows.group and f"each {rows.group.noun} on one side",

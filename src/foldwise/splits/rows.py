@@ -7,10 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from foldwise.data import Array, Data, Groups, Timeline, Truth
+from foldwise.data.truth import FEW_VALUES
 from foldwise.plan.rounds import renumbered
 from foldwise.text import counted, quote
-
-_FEW_VALUES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +76,7 @@ class Rows:
             return values
         # A glance at the first rows settles nearly every numeric target.
         for seen in (values[:256], values):
-            if (seen != np.rint(seen)).any() or len(levels := np.unique(seen)) > _FEW_VALUES:
+            if (seen != np.rint(seen)).any() or len(levels := np.unique(seen)) > FEW_VALUES:
                 return None
         return levels.searchsorted(values)
 

@@ -8,7 +8,7 @@ from foldwise.data import Array, Data, Groups
 from foldwise.data.roles import refuse_missing
 from foldwise.errors import InputError
 from foldwise.splits.splitters import spatial
-from foldwise.text import counted, quote
+from foldwise.text import quote
 
 
 def read_points(data: Data, splitter: spatial) -> Array:
@@ -48,15 +48,11 @@ def beyond(points: Array, train: Array, held: Array, buffer: float) -> Array:
 def _coordinate(data: Data, given: Any, axis: str) -> Array:
     import pandas as pd
 
-    from foldwise.data.columns import as_series, column
+    from foldwise.data.declare import filled, read_column
 
     role = f"the {axis} coordinate"
-    values = column(data.table, given, role) if np.isscalar(given) else as_series(given)
-    if len(values) != len(data):
-        raise InputError(
-            f"The {axis} coordinate has {counted(len(values), 'value')}, and the data has "
-            f"{counted(len(data), 'row')}. Give one value for each row."
-        )
+    values = read_column(data.X if data.table is None else data.table, given, f"{axis} coordinate")
+    values = filled(values, np.isin(np.arange(len(data)), data.unlabelled))
     numbers: Array = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
     if len(text := values[np.isnan(numbers) & values.notna()]):
         raise InputError(

@@ -1,6 +1,7 @@
 """Folds of rows that have an order in time. They are cut between moments, never inside one."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,8 @@ from foldwise.plan.rounds import label_type
 from foldwise.splits.folds import cuts
 from foldwise.splits.rows import Rows
 from foldwise.text import counted
+
+_TRIES = 9  # in the bisection for a share of new groups at later times
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +127,26 @@ def latest(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
     past = (np.zeros(1, np.intp), moments.past(start))
     folds = _stretches(moments, [past], (start, np.array([len(moments)])))
     return next(iter(_of_new_groups(rows, folds, share, rng)))
+
+
+def latest_in_proportion(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
+    """As `latest`, with the held rows this share of the two sides together.
+
+    In a full panel, a fifth of the time and of the groups gives 1 row to 16; a third of each gives 1 to 4.
+    """
+    unused, splits = deepcopy(rng), [latest(rows, share, rng)]
+    low, width, high = 0.0, share, 1.0
+    while rows.group and len(splits) < _TRIES and abs(excess := _held(splits[-1]) - share) > share / 20:
+        low, high = (low, width) if excess > 0 else (width, high)
+        try:
+            splits.append(latest(rows, width := (low + high) / 2, deepcopy(unused)))
+        except InputError:  # too few groups are left to train on
+            break
+    return min(splits, key=lambda split: abs(_held(split) - share))
+
+
+def _held(split: tuple[Array, Array]) -> float:
+    return len(split[1]) / sum(map(len, split))
 
 
 def _even_starts(moments: Moments, k: int) -> Array:
