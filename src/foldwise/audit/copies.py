@@ -24,7 +24,7 @@ def find(sheet: Sheet) -> Suspect | None:
     if (crowded := _crowded(keys, len(sample))).all():
         return None
     sharpness = _sharpness(sheet, np.setdiff1d(sample, repeated[crowded], assume_unique=True))
-    if sharpness < thresholds.FAIRLY_SHARP:
+    if sharpness < thresholds.BLUNT:
         return None
     codes = _codes(sheet)
     copies = len(sheet.rows) - np.count_nonzero(np.bincount(codes[sheet.rows]))
@@ -33,7 +33,11 @@ def find(sheet: Sheet) -> Suspect | None:
     return Suspect(
         "duplicates",
         (),
-        "strong" if sharpness >= thresholds.SHARP else "weak",
+        "strong"
+        if sharpness >= thresholds.SHARP
+        else "weak"
+        if sharpness >= thresholds.FAIRLY_SHARP
+        else "hunch",
         f"{copies:,} rows ({copies / len(sheet.rows):.0%}) are copies of other rows, far more than chance "
         "would give, so plain folds score a model on rows that it was trained on.",
         "Remove the copies, or give the rows of each set one value in a column for group=.",
@@ -85,7 +89,7 @@ def _sharpness(sheet: Sheet, rows: Array) -> float:
     distinct = values[first]
     repeats = len(values) - len(distinct)
     sharpness = repeats / max(1, _surplus(np.delete(values, np.s_[1::3], axis=1)))
-    if sharpness < thresholds.FAIRLY_SHARP or _is_one_quantity(distinct) or _are_bland(distinct, counts > 1):
+    if sharpness < thresholds.BLUNT or _is_one_quantity(distinct) or _are_bland(distinct, counts > 1):
         return 0
     chance = max(_surplus(sheet.rng().permuted(each, axis=0)) for each in (values, _underlying(distinct)))
     enough = min(repeats, len(distinct)) >= thresholds.OVER_CHANCE * chance
@@ -93,12 +97,13 @@ def _sharpness(sheet: Sheet, rows: Array) -> float:
 
 
 def _underlying(distinct: Array) -> Array:
-    """The coarsest columns that tell these rows apart. Shuffling those derived from them would hide chance."""
-    keys, kept, count = np.zeros(len(distinct), np.uint64), [], 1
-    for at in reversed(range(distinct.shape[1])):
-        finer = keys + _hashed(distinct[:, [at]], at)
-        if count < len(distinct) and (more := len(pd.unique(finer))) > count:
-            keys, count = finer, more
+    """Coarse columns that tell these rows apart. Shuffling those derived from them would hide chance."""
+    hashes = [_hashed(distinct[:, [at]], at) for at in range(distinct.shape[1])]
+    keys, kept = sum(hashes), []
+    for at, own in enumerate(hashes):  # the most varied first
+        if len(pd.unique(fewer := keys - own)) == len(distinct):
+            keys = fewer
+        else:
             kept.append(at)
     return distinct[:, kept]
 

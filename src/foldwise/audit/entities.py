@@ -23,6 +23,7 @@ _CODE = re.compile(r"[A-Za-z]{0,8}[-_]?\d{3,}|[A-Za-z]+0\d+|(?=.*\d)[-0-9A-Fa-f]
 class _Candidate:
     at: int
     ending: str | None = None  # what is cut from each value
+    smooth: bool = False  # rows with the next value are as alike as those with the same
 
 
 def find(sheet: Sheet, rows: Array, clocks: list[int]) -> list[Suspect]:
@@ -46,7 +47,7 @@ def _candidates(sheet: Sheet, rows: Array, clocks: list[int]) -> list[_Candidate
     marked = [_Candidate(at) for at in columns if _looks_like_identifier(sheet, at)]
     others = sorted(set(columns) - {each.at for each in marked}, key=lambda at: (not sheet.whole[at], at))
     glanced = _glance(sheet, rows, others[:_SCREENED]) if others else []
-    return [*marked[: 2 * _WEIGHED], *_prefixes(sheet), *map(_Candidate, glanced[:_WEIGHED])]
+    return [*marked[: 2 * _WEIGHED], *_prefixes(sheet), *glanced[:_WEIGHED]]
 
 
 def _prefixes(sheet: Sheet) -> Iterator[_Candidate]:
@@ -65,7 +66,7 @@ def _cut(cells: pd.Series, ending: str) -> pd.Series:
     return cells.astype("string[pyarrow]").str.replace(ending, "", regex=True)
 
 
-def _glance(sheet: Sheet, rows: Array, columns: list[int]) -> list[int]:
+def _glance(sheet: Sheet, rows: Array, columns: list[int]) -> list[_Candidate]:
     """The columns whose rows are more alike within a level than between one level and the next.
 
     That sets an entity apart from a quantity such as age, at a small part of the cost of a full look.
@@ -87,8 +88,11 @@ def _glance(sheet: Sheet, rows: Array, columns: list[int]) -> list[int]:
             for each in (same, following)
         )
         near, far = (((target[first] - target[each]) ** 2).sum() for each in (same, following))
-        if within < thresholds.CLOSER * between or near < far * (1 - max(0.05, 2.5 / len(first) ** 0.5)):
-            ratios[at] = min(within / between if between else 1, near / far if far else 1)
+        closer = within < thresholds.CLOSER * between and between > 0.2 * len(first[some]) * len(others)
+        if closer or near < far * (1 - max(0.05, 2 / len(first) ** 0.5)):
+            ratios[_Candidate(at, smooth=not closer)] = min(
+                within / between if between else 1, near / far if far else 1
+            )
     return sorted(ratios, key=ratios.__getitem__)
 
 
@@ -134,7 +138,7 @@ def _weigh(
         marked = bool(cells.take(sheet.sample).str.contains(r"\d").mean() > 0.5)
     else:
         marked = _looks_like_identifier(sheet, at) or (alike and _is_numbered(sheet, at, codes))
-    quantity = sheet.kinds[at] == "number" and match < thresholds.CLEAR_MATCH
+    quantity = sheet.kinds[at] == "number" and candidate.smooth
     strong = marked and levels >= thresholds.MANY_LEVELS and share > thresholds.MOST_REPEAT
     called = f"the prefix of {sheet.show([at])}" if ending else sheet.show([at])
     signs = [
@@ -179,6 +183,9 @@ def _match(sheet: Sheet, at: int, codes: Array, rows: Array) -> float:
     """How often a row's nearest neighbour in the other columns shares its level, corrected for chance."""
     rows = sheet.rng().permutation(measures.by_level(codes, rows, _NEIGHBOURS, 40, sheet.rng()))
     points = measures.points(sheet, rows, sheet.content[sheet.content != at])
+    if not _looks_like_identifier(sheet, at):  # rows that are equal by chance are each other's neighbours
+        first = measures.distinct(np.column_stack([points, codes[rows]]))
+        rows, points = rows[first], points[first]
     own = codes[rows]
     chance = 1 / _effective(np.unique(own, return_counts=True)[1])
     if not points.shape[1] or chance > 0.5:

@@ -31,6 +31,10 @@ class Neighbourhood:
             axes = standardised(sheet.numbers(rows, measured[:4]))
             rows = np.sort(rows[np.argpartition((axes**2).sum(axis=1), _NEIGHBOURHOOD)[:_NEIGHBOURHOOD]])
         placed = points(sheet, rows, sheet.content, limit=np.inf)
+        first = distinct(placed)
+        rows, placed = rows[first], placed[first]  # rows that are just equal have a check of their own
+        if len(rows) < 2 * thresholds.FEWEST_ROWS:
+            return None
         shuffled = distances(sheet.rng().permuted(placed, axis=0)[:1_000]).min(axis=1)
         return cls(rows, placed, distances(placed), float(np.median(shuffled).clip(0) ** 0.5))
 
@@ -82,6 +86,12 @@ def points(sheet: Sheet, rows: Array, columns: Array, limit: float = 4) -> Array
     for codes in np.nan_to_num(values[:, text], nan=-1).astype(np.intp).T:
         parts.append(sheet.rng().normal(0, 0.5, (codes.max() + 2, 4))[codes])
     return np.hstack(parts)
+
+
+def distinct(points: Array) -> Array:
+    """The position of the first of each set of equal points."""
+    sums = (points * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
+    return np.sort(np.unique(sums, return_index=True)[1])
 
 
 def standardised(values: Array) -> Array:

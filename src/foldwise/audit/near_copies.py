@@ -1,5 +1,7 @@
 """`duplicates`, where the rows were jittered, or are one thing measured several times with no column to say so."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -10,39 +12,54 @@ from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
 from foldwise.data import Array, Groups
 
-_RADII = (0.35, 0.25, 0.17, 0.1, 0.05, 0.02, 0.005)  # as shares of the distance between unrelated neighbours
+_RADII = (
+    0.7,
+    0.5,
+    0.35,
+    0.25,
+    0.17,
+    0.1,
+    0.05,
+    0.02,
+    0.005,
+)  # as shares of the distance between unrelated neighbours
 
 
 def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
-    for radius in _RADII:
-        sets = _clusters(near.distances, (radius * near.usual) ** 2)
-        if sets is None:
-            continue
+    for close in _closenesses(sheet, near):
+        sets = connected_components(coo_array(close), directed=False)[1]
         sizes = np.bincount(sets)
-        share = float((sizes[sets] > 1).mean())
-        if (sizes > 1).sum() < thresholds.SOME_LEVELS or share < thresholds.NEAR_SHARE:
-            return None
-        codes = np.arange(len(sheet.data)) + len(sizes)
-        codes[near.rows] = sets
-        return Suspect(
-            "duplicates",
-            (),
-            "hunch",
-            f"{share:.0%} of the rows come in sets that are almost equal, as jittered copies and repeated "
-            "measurements do.",
-            "Name what they have in common with group=, or make such copies inside the pipeline.",
-            group=Groups(codes, inferred=True, called="set of rows"),
-            honest="with each set kept together",
-            rows=near.rows,
-        )
-    return None
-
-
-def _clusters(distances: Array, reach: float) -> Array | None:
-    """Sets of rows within reach of each other, if they are small and have empty space around them."""
-    close = distances < reach
-    pairs = np.count_nonzero(close)
-    if not thresholds.NEAR_SHARP * np.count_nonzero(distances < 4 * reach) < pairs < close.size / 10:
+        share, small = (sizes[sets] > 1).mean(), sizes.max() <= 3 * thresholds.CROWD * len(sets)
+        if small and (sizes > 1).sum() >= thresholds.SOME_LEVELS and share >= thresholds.NEAR_SHARE:
+            break
+    else:
         return None
-    sets = connected_components(coo_array(close), directed=False)[1]
-    return sets if np.bincount(sets).max() <= max(2, 2 * thresholds.CROWD * len(sets)) else None
+    codes = np.arange(len(sheet.data)) + len(sizes)
+    codes[near.rows] = sets
+    return Suspect(
+        "duplicates",
+        (),
+        "hunch",
+        f"{share:.0%} of the rows come in sets that are almost equal, as jittered copies and repeated "
+        "measurements do.",
+        "Name what they have in common with group=, or make such copies inside the pipeline.",
+        group=Groups(codes, inferred=True, called="set of rows"),
+        honest="with each set kept together",
+        rows=near.rows,
+    )
+
+
+def _closenesses(sheet: Sheet, near: Neighbourhood) -> Iterator[Array]:
+    """Ways to say which pairs are near-copies: they share a measured target, or have empty space around them."""
+    distances, truth = near.distances, sheet.truth
+    if truth and truth.task == "regression":
+        y = truth.values[near.rows].reshape(len(distances), -1)[:, 0]
+        close, same = distances < near.usual**2, y[:, None] == y
+        if same.mean() < thresholds.CROWD and (close & same).sum() > 10 * same.mean() * close.sum():
+            yield close & same
+    nearest = np.partition(distances.min(axis=1), least := int(thresholds.NEAR_SHARE * len(distances)))[least]
+    for reach in ((radius * near.usual) ** 2 for radius in _RADII):
+        if reach > nearest:
+            pairs = np.count_nonzero(close := distances < reach)
+            if thresholds.NEAR_SHARP * np.count_nonzero(distances < 4 * reach) < pairs < close.size / 10:
+                yield close

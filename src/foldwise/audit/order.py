@@ -91,7 +91,9 @@ def _weigh(sheet: Sheet, rows: Array, parts: list[int], entity: Groups | None) -
     if entity and np.bincount(codes := entity.codes[rows])[codes].mean() >= 3:  # or its visits pass for time
         sizes = np.bincount(codes)[codes]
         target = target - np.column_stack([np.bincount(codes, each)[codes] / sizes for each in target.T])
-    correlation, z = _autocorrelation(ticks, target)
+    means = _means(ticks, target)
+    correlation = _autocorrelation(means)
+    z = correlation * means.shape[1] ** 0.5
     fix = sheet.argument("time", parts)
     how = f"use {fix}" if dated.all() else f"fill in its missing values and use {fix}"
     born = any(names.tells_birth(sheet.names[at]) for at in parts)
@@ -112,9 +114,11 @@ def _weigh(sheet: Sheet, rows: Array, parts: list[int], entity: Groups | None) -
         yield replace(suspect, grade="strong", remedy=f"To declare it, {how}.")
     elif correlation >= thresholds.SOME_AUTOCORRELATION and z >= thresholds.SOME_Z:
         yield suspect
-    elif not born and (drift := measures.effect_along(ticks, target)) >= thresholds.EFFECT / 2:
+    elif not born and (drift := _drift(ticks, target, means)) >= thresholds.EFFECT / 2:
         evidence = f"The target drifts along {called}, which accounts for {drift:.0%} of its variance."
         yield replace(suspect, evidence=evidence, grade="weak" if drift >= thresholds.EFFECT else "hunch")
+    elif z >= thresholds.FAINT_Z:
+        yield replace(suspect, grade="hunch")
     if not born and z < thresholds.Z:
         yield from _shocks(sheet, rows, parts, time, target)
 
@@ -130,27 +134,38 @@ def _read(sheet: Sheet, parts: list[int]) -> tuple[Timeline, Array]:
     return replace(read_time(columns), names=sheet.labels(parts), inferred=True), dated
 
 
-def _autocorrelation(ticks: Array, target: Array) -> tuple[float, float]:
-    """That of each moment's mean target with the next, less a running centre; and its z."""
-    from scipy.ndimage import median_filter, uniform_filter1d
-
+def _means(ticks: Array, target: Array) -> Array:
+    """Each moment's mean target, in a row for each of its columns."""
     some = np.sort(ticks[:: 1 + len(ticks) // _MOMENTS])
-    if len(ticks) > _MOMENTS and (some[1:] > some[:-1]).mean() > 0.5:
+    if len(ticks) > _MOMENTS and (some[1:] > some[:-1]).mean() > 0.9:
         late = ticks >= some[-len(some) * _MOMENTS // len(ticks)]
         ticks, target = ticks[late], target[late]
     codes = pd.factorize(ticks, sort=True)[0]
-    sizes = np.bincount(codes)
-    if len(sizes) < thresholds.FEWEST_ROWS:
-        return 0, 0
-    means = np.array([np.bincount(codes, each) / sizes for each in target.T])
-    window = min(_WINDOW, max(7, len(sizes) // 5)) | 1
+    return np.array([np.bincount(codes, each) for each in target.T]) / np.bincount(codes)
+
+
+def _drift(ticks: Array, target: Array, means: Array) -> float:
+    """The share of the variance between stretches of time, unless the moments' own shocks account for it."""
+    moments = means.shape[1]
+    shared = thresholds.FEWEST_ROWS <= moments <= min(len(ticks), _MOMENTS) / 2
+    if shared and not measures.effect_along(np.arange(moments), means.T):
+        return 0
+    return measures.effect_along(ticks, target)
+
+
+def _autocorrelation(means: Array) -> float:
+    """That of each mean with the next, less a running centre."""
+    from scipy.ndimage import median_filter, uniform_filter1d
+
+    if means.shape[1] < thresholds.FEWEST_ROWS:
+        return 0
+    window = min(_WINDOW, max(7, means.shape[1] // 5)) | 1
     # A running mean is fooled by a step, and a running median by a target of two values.
     centres = (
         np.array([median_filter(each, window, mode="nearest") for each in means]),
         uniform_filter1d(means, window, mode="nearest"),
     )
-    correlation = min(_lag_one(means - centre, float(means.var(axis=1).sum())) for centre in centres)
-    return correlation, correlation * len(sizes) ** 0.5
+    return min(_lag_one(means - centre, float(means.var(axis=1).sum())) for centre in centres)
 
 
 def _lag_one(series: Array, scale: float) -> float:

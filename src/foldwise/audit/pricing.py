@@ -27,11 +27,13 @@ _MOST_COLUMNS = 300  # of a wide table: the most varied
 class Effort:
     rows: int
     folds: int
-    trees: int
-    rate: float
+    settings: dict[str, float]  # of the built-in trees
+    reads_prose: bool = True  # beside numbers; finding its topics takes longer than the trees do
 
 
-FULL, QUICK = Effort(25_000, 5, 60, 0.15), Effort(5_000, 3, 20, 0.35)
+_COARSE = {"max_bins": 63, "max_categories": 63}
+FULL = Effort(25_000, 5, {"max_iter": 60, "learning_rate": 0.15, "l2_regularization": 1})
+QUICK = Effort(5_000, 3, {"max_iter": 15, "learning_rate": 0.4, "l2_regularization": 1, **_COARSE}, False)
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,11 @@ class Scales:
         kept = sorted({*sheet.content[:_MOST_COLUMNS].tolist(), *sheet.tags[:_MOST_COLUMNS]} | self.leaking)
         kept = [at for at in kept if at < sheet.width and at not in trial.drop | trial.forced]
         columns = {sheet.labels([at])[0]: sheet.column(at).take(rows).reset_index(drop=True) for at in kept}
+        if not self.effort.reads_prose and (sheet.kinds[kept] == "number").sum() > 2:
+            for at in (at for at in kept if sheet.kinds[at] == "text"):
+                columns[sheet.labels([at])[0]] = pd.Series(sheet.numbers(rows, [at])[:, 0]).map(
+                    "c{:g}".format
+                )
         for at in trial.forced:
             columns[sheet.labels([at])[0]] = sheet.numbers(rows, [at])[:, 0] + 0.5
         return pd.DataFrame(columns or {"nothing": np.zeros(len(rows))})
@@ -124,10 +131,8 @@ class Scales:
         effort = self.effort
         plan = make_plan(data, effort.folds if data.time else kfold(effort.folds, repeats=1))
         model = builtin("trees", data)
-        settings = {"max_iter": effort.trees, "learning_rate": effort.rate, "l2_regularization": 1.0}
-        ours = {
-            path: settings[key] for path in model.get_params() if (key := path.split("__")[-1]) in settings
-        }
+        paths = {path: path.split("__")[-1] for path in model.get_params()}
+        ours = {path: effort.settings[key] for path, key in paths.items() if key in effort.settings}
         entry = enter(model.set_params(**ours), data, plan, self.metric)
         request = replace(entry.request(), outputs=entry.primary_outputs, training="none")
         return float(entry.primary.value(entry.tally(request, self.engine.run(request)), plan)[0])

@@ -7,7 +7,6 @@ from foldwise.audit import thresholds
 from foldwise.data import Array
 
 _FEWEST = 8  # rows that must depart from a blind guess, for a rule to be more than luck
-_VALLEY = 2.5  # how much thinner the values lie between two clusters than inside them
 _LUCK = 1e-8
 
 
@@ -47,32 +46,28 @@ def fixed_side(missing: Array, y: Array) -> tuple[str, float] | None:
     return None
 
 
-def is_cut(values: Array, codes: Array, rows: int) -> bool:
+def is_cut(values: Array, codes: Array, rows: int, exactness: float = thresholds.EXACT) -> bool:
     """Whether each code holds a range of the values, cut from them and not clustered apart by nature."""
     if len(values) < rows / 2:
         return False
-    order = np.argsort(values, kind="stable")
-    values, codes = values[order], codes[order]
-    sizes, changes = np.bincount(codes), np.flatnonzero(codes[1:] != codes[:-1]) + 1
-    blind, needed = len(codes) - sizes.max(), np.count_nonzero(sizes) - 1
-    if blind < 2 * _FEWEST or len(changes) - needed > 2 * (1 - thresholds.EXACT) * blind:
+    order = np.argsort(values)
+    values, codes = values[order], coded(codes[order])
+    sizes = np.bincount(codes)
+    ranking = np.argsort(np.bincount(codes, np.arange(len(codes))) / sizes)
+    blind, sizes = len(codes) - sizes.max(), sizes[ranking]
+    # A row with the wrong code also moves a cut by one row.
+    if blind < 2 * _FEWEST or (codes != ranking.repeat(sizes)).sum() > 2 * (1 - exactness) * blind:
         return False
-    runs = np.diff([0, *changes, len(codes)])
-    reaches = np.minimum(runs[1:], runs[:-1]) // 5
-    cuts = [_is_seamless(values, at, reach) for at, reach in zip(changes, reaches, strict=True) if reach]
-    return bool(cuts) and sum(cuts) > 0.7 * len(cuts)
+    cuts = zip(sizes.cumsum(), np.minimum(sizes[1:], sizes[:-1]) // 4, strict=False)
+    thinness = [_thinness(values, at, reach) for at, reach in cuts if reach]
+    return bool(thinness and np.median(thinness) <= thresholds.VALLEY)
 
 
-def _is_seamless(values: Array, at: int, reach: int) -> bool:
-    """Whether the values lie about as thickly across this place as beside it, or stop varying there."""
-    across = values[at + reach // 2] - values[at - 1 - reach // 2]
-    beside = [
-        values[at + 3 * reach] - values[at + reach],
-        values[at - 1 - reach] - values[at - 1 - 3 * reach],
-    ]
-    steps = 2 * (reach // 2) + 1
-    gap, allowed = values[at] - values[at - 1], max(beside) / (2 * reach)
-    return bool(min(beside) == 0 or (across / steps <= _VALLEY * allowed and gap <= 3 * _VALLEY * allowed))
+def _thinness(values: Array, at: int, reach: int) -> float:
+    """How much further apart the values are across this place than beside it; 0 where they stop varying."""
+    across = (values[at + reach // 2] - values[at - 1 - reach // 2]) / (2 * (reach // 2) + 1)
+    beside = values[at + 3 * reach] - values[at + reach], values[at - 1 - reach] - values[at - 1 - 3 * reach]
+    return float(across / max(beside) * 2 * reach) if min(beside) else 0
 
 
 def is_comparison(difference: Array, y: Array) -> bool:

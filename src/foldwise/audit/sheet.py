@@ -185,7 +185,7 @@ class Sheet:
 
     def _kind(self, at: int) -> str:
         dtype = self.column(at).dtype
-        if dtype.kind in "biufm":
+        if dtype.kind in "biufcm":
             return "number"
         if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
             return "date"
@@ -217,6 +217,8 @@ def _numbers(values: pd.Series, rows: Array) -> Array:
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
         return np.asarray(values.to_numpy()[rows])
     values = values.take(rows)
+    if values.dtype.kind == "c":
+        return np.asarray(values.to_numpy().real + np.pi * values.to_numpy().imag)
     if values.dtype.kind in "biuf" or (values.dtype == object and types.infer_dtype(values) in _NUMBERS):
         return np.asarray(values.to_numpy(float, na_value=np.nan))
     codes = codes_of(values)
@@ -232,6 +234,8 @@ def _as_array(X: Any) -> Array:
         return np.asarray((X @ sparse.csr_array((weights, (each, each % _BUCKETS)))).toarray())
     if len(getattr(X, "shape", ())) > 1:
         return np.asarray(X).reshape(X.shape[0], -1)
+    if isinstance(X, np.ndarray) and X.dtype.names:
+        return np.asarray(pd.DataFrame(X).to_numpy())
     if isinstance(X, list | tuple):
         X = list(X)
         if all(isinstance(row, list | tuple) for row in X) and len(set(map(len, X))) == 1:

@@ -20,7 +20,7 @@ def find(sheet: Sheet) -> list[Suspect]:
 
 def originals(sheet: Sheet, copied: Suspect | None) -> Array:
     """The first row of each set of copies."""
-    if copied is None or copied.group is None:
+    if copied is None or copied.group is None or copied.grade == "hunch":
         return sheet.rows
     first, codes = np.empty(len(sheet.data), np.intp), copied.group.codes[sheet.rows]
     first[codes[::-1]] = sheet.rows[::-1]

@@ -109,10 +109,10 @@ def _of_class(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]
 def _of_quantity(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
     for at, column in values.items():
         shown, missing = sheet.show([at]), np.isnan(column)
-        if missing.any() and rules.is_cut(y, missing.astype(np.intp), len(y)):
+        if missing.any() and rules.is_cut(y, missing, len(y), thresholds.FAIRLY_EXACT):
             yield (at,), f"Whether {shown} is missing follows from the size of the target."
         elif sheet.levels[at] <= min(_MOST_LEVELS, len(y) / 5):
-            if rules.is_cut(y, rules.coded(column), len(y)):
+            if rules.is_cut(y, rules.coded(column), len(y), thresholds.FAIRLY_EXACT):
                 yield (at,), f"The values of {shown} are the target cut into ranges."
         elif sheet.kinds[at] == "number" and at not in sheet.tags and rules.is_rescaled(column, y):
             yield (at,), f"The target is {shown} on another scale."

@@ -1,31 +1,33 @@
 """Every threshold of the checks. `python -m benchmarks.audit` measures what they come to."""
 
 FEWEST_ROWS = 20  # in which anything is looked for
-CHANCE = 1e-4  # the p-value under which a column's tie to the target is no accident
+CHANCE = 1e-3  # the p-value under which a column's tie to the target is no accident
 
 # Copies
 COPY_RATE = 0.01
 CROWD = 0.05  # a row that is this share of the table is a default value, and no copy
 OVER_CHANCE = 5
-SHARP, FAIRLY_SHARP = 0.9, 0.8
+SHARP, FAIRLY_SHARP, BLUNT = 0.9, 0.8, 0.5
 NEAR_SHARP = 0.7  # close pairs, over those within twice the distance; rows along a line give 0.5
 NEAR_SHARE = 0.1
 
 # Entities
 MANY_LEVELS, SOME_LEVELS = 25, 8
 MOST_REPEAT, SOME_REPEAT = 0.5, 0.3  # the share of the rows in levels that repeat
-MATCH, CLEAR_MATCH = 0.2, 0.5
+MATCH = 0.2
 CLOSER = 0.8  # squared distance within a level, over that between adjacent levels
 EFFECT = 0.05  # the share of the target's variance that lies between levels
 
 # Time and space
 AUTOCORRELATION, Z = 0.25, 5
 SOME_AUTOCORRELATION, SOME_Z = 0.08, 3.5
+FAINT_Z = 2.3
 DATED = 0.9  # the share of the rows that have a date
 NEIGHBOURLY = 0.1  # the correlation of targets that are next to each other on the map
 
 # Target leaks: the share of a blind guess's errors that a rule removes, or of the variance that it leaves
-NEAR_EXACT, EXACT = 0.9, 0.99
+NEAR_EXACT, FAIRLY_EXACT, EXACT = 0.9, 0.96, 0.99
+VALLEY = 1.8  # how much thinner values lie between two clusters than inside them
 LEFT_BY_ONE, LEFT_BY_SUM, LEFT_BY_CLASS = 1e-3, 1e-4, 5e-3
 FEW_COLUMNS = 5
 
