@@ -106,6 +106,12 @@ def final():
     return Study(frame, "y", time="day", group="shop", test=0.2).test(Ridge()), {}
 
 
+def panel():
+    frame = table(1200).assign(hour=pd.Timestamp("2024-03-01") + pd.to_timedelta(np.arange(1200) // 40, "h"))
+    study = Study(frame.assign(shop=np.arange(1200) % 40), "y", time="hour", group="shop", test=0.1)
+    return study.run(Ridge()), {}
+
+
 def labels_only():
     def threshold(fold):
         return np.where(fold.X_validation.a > 0.8, "left", "stayed")
@@ -117,6 +123,6 @@ CASES = {
     each.__name__: cache(each)
     for each in (
         regression, two_classes, many_classes, time, comparison, odd_labels, several_outputs, multilabel,
-        one_out, holdout, final, labels_only,
+        one_out, holdout, final, panel, labels_only,
     )
 }  # fmt: skip

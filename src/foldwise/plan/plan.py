@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from itertools import chain
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from foldwise.errors import InputError
 from foldwise.plan.rounds import Partition, Round
 from foldwise.plan.segments import Segments
 from foldwise.text import counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 KINDS = ("kfold", "holdout", "leave_one_out", "walk_forward", "purged", "spatial", "test", "custom")
 
@@ -95,6 +98,12 @@ class Plan:
         from foldwise.plan.save import save_plan
 
         save_plan(self, path, self.table if table is None else table, id)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw which rows each fold of the first repeat trains on and validates."""
+        from foldwise.report.plots import folds, on_axes
+
+        return on_axes(ax, folds.draw, self)
 
     @cached_property
     def starts(self) -> Array:

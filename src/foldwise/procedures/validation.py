@@ -8,6 +8,7 @@ from foldwise.errors import FitError
 from foldwise.metrics import Batch
 from foldwise.predictions import Predictions
 from foldwise.procedures.entry import Entry
+from foldwise.procedures.grid import Tuned
 from foldwise.procedures.tuning import Search
 from foldwise.request import Fit, Request
 from foldwise.results import Result
@@ -36,7 +37,7 @@ def validate(engine: Engine, entry: Entry, interval: Interval, *, keep_model: bo
         tuning=search.summary(estimates[entry.primary.name].value) if search else None,
         served=dict(predictions.served + search.outcome.tried.served if search else +predictions.served),
         model=predictions.seen.get((0, 0)),
-        origin=Origin(entry.candidates[0].model, entry.data, entry.plan),
+        origin=Origin(entry.candidates[0].model, entry.data, entry.plan, _search(entry.tuned)),
     )
 
 
@@ -60,6 +61,13 @@ def _require_one_kind(entry: Entry, predictions: Predictions) -> None:
         raise FitError(
             f"{plain(entry.name)} returned probabilities in some folds and labels in others. Return one kind."
         )
+
+
+def _search(tuned: Tuned | None) -> dict[str, Any] | None:
+    if tuned is None:
+        return None
+    grid = tuned.grids[0] if len(tuned.grids) == 1 else list(tuned.grids)
+    return {"grid": grid, "trials": tuned.trials, "pick": tuned.pick, "race": tuned.race}
 
 
 def _model(fit: Fit) -> Any:

@@ -27,7 +27,7 @@ def _design(subject: Subject) -> Iterator[str]:
     if len(data.unlabelled):
         yield f"Rows with no target ({len(data.unlabelled):,}) were left out beforehand."
     if len(plan.test_rows):
-        yield f"A test set of {counted(len(plan.test_rows), 'row')} was set aside before any model was fitted."
+        yield f"A test set of {counted(len(plan.test_rows), 'row')} was set aside before any fit."
     if len(plan.gap_rows):
         yield f"Rows too close to the test set ({len(plan.gap_rows):,}) took no part in any fit."
     who = listed(subject.models, most=len(subject.models))
@@ -67,13 +67,15 @@ def _fitting(subject: Subject) -> Iterator[str]:
     if subject.result.provenance.model == ELSEWHERE:
         yield "The predictions were made outside foldwise, which checked that they match the splits."
     else:
-        yield f"Every step of {'each' if subject.comparison else 'the'} model was fitted on training rows alone."
+        which = "each" if subject.comparison else "the"
+        yield f"Every step of {which} model was fitted on training rows alone."
     for name, result in subject.models.items():
         if tuned := result.tuning:
+            among = counted(len(tuned.candidates), "candidate")
             inner = f"{tuned.plan.folds:,} inner folds" if tuned.plan.folds > 1 else "an inner split"
             yield (
-                f"The settings of {plain(name)} were chosen among {counted(len(tuned.candidates), 'candidate')} "
-                f"by {plain(tuned.metric)} on {inner} of each training set (nested validation)."
+                f"The settings of {plain(name)} were chosen among {among} by {plain(tuned.metric)}, "
+                f"on {inner} of each training set (nested validation)."
             )
 
 
@@ -89,7 +91,8 @@ def _scoring(subject: Subject) -> Iterator[str]:
     if np.isfinite(subject.reference.value):
         yield f"The baseline {phrases.baseline(subject.truth)}."
     if test:
-        yield f"Finally, {plain(subject.tested_name)} was fitted on {counted(int(test.plan.train_sizes[0]), 'row')} and scored on the test set."
+        rows = counted(int(test.plan.train_sizes[0]), "row")
+        yield f"Finally, {plain(subject.tested_name)} was fitted on {rows} and scored on the test set."
     if (looks := (test or subject.result).looks) > 1:
         yield f"This was look {looks} at the test set."
 
@@ -103,8 +106,8 @@ def _uncertainty(subject: Subject) -> Iterator[str]:
         units += " or stretches of time" if result.data.time else ""
         units = "periods" if len(result.plan) > 1 and walks_forward(result.plan) else units
         yield (
-            "The 95% intervals are for the fitted model's score on new data. They come from the default method of "
-            f"foldwise, which is calibrated by simulation and takes {units} as its units."
+            "The 95% intervals are for the fitted model's score on new data. They come from the default "
+            f"method of foldwise, which is calibrated by simulation and takes {units} as its units."
         )
     if subject.comparison:
         holm = (

@@ -26,7 +26,7 @@ def comparison(shown: "Comparison") -> str:
     return _cell(
         shown.verdict,
         phrases.setting(best.data, best.plan),
-        [*tables.rivals(shown), tables.differences(shown)],
+        tables.compared(shown),
         [*phrases.tunings(shown), *best.plan.notes, *shown.notes],
         shown.findings,
     )

@@ -22,7 +22,7 @@ from foldwise.text import plain, quote
 if TYPE_CHECKING:
     from foldwise.results import Comparison, Curve, PermutationTest, Result
 
-_OVERVIEW = "scores", "differences", "training", "folds"
+_OVERVIEW = "scores", "differences", "training"
 _MOST_OUTPUTS, _MOST_LEVELS = 4, 40
 
 
@@ -57,7 +57,7 @@ def write_report(
         task=phrases.task(result.data),
         answer=list(_answer(subject)),
         setting=phrases.setting(result.data, result.plan)[::2],
-        findings=sorted(dict.fromkeys(findings), key=lambda finding: not finding.leads),
+        findings=list(dict.fromkeys(findings)),
         notes=list(dict.fromkeys(notes)),
         reword=reword,
         sections=list(_sections(subject, curves, permutation)),
@@ -95,27 +95,18 @@ def _answer(subject: Subject) -> Iterator[str]:
         yield subject.comparison.verdict
     yield phrases.answer(subject.name, subject.score, subject.result.plan, subject.reference.value)
     if test := subject.test:
-        score = test[subject.score.name] if subject.score.name in test else test.primary
+        score = test.estimates.get(subject.score.name, test.primary)
         yield phrases.answer(subject.tested_name, score, test.plan)
 
 
 def _sections(
     subject: Subject, curves: Sequence["Curve"], permutation: "PermutationTest | None"
 ) -> Iterator[Section]:
-    kinds, comparison, name = applying(subject), subject.comparison, plain(subject.name)
-    of = f" of {name}" if comparison else ""
-    numbers = (
-        [*tables.rivals(comparison), tables.differences(comparison)]
-        if comparison
-        else [tables.scores(subject.result)]
-    )
-    if subject.test:
-        tested = tables.scores(subject.test)
-        numbers.append(tested._replace(heads=["test set", *tested.heads[1:]]))
-    yield Section(
-        "Scores", pictures=[_picture(subject, kind) for kind in kinds if kind in _OVERVIEW], tables=numbers
-    )
-    detail = [kind for kind in kinds if kind not in (*_OVERVIEW, "by", "tuning")]
+    kinds, of = applying(subject), f" of {plain(subject.name)}" if subject.comparison else ""
+    overview = [_picture(subject, kind) for kind in kinds if kind in _OVERVIEW]
+    yield Section("Scores", pictures=overview, tables=_score_tables(subject))
+    yield Section("The split", pictures=[_picture(subject, "folds")])
+    detail = [kind for kind in kinds if kind not in (*_OVERVIEW, "folds", "by", "tuning")]
     yield _predictions(subject, f"Predictions{of}", detail)
     if "by" in kinds:
         levels = tables.largest(subject.breakdown, _MOST_LEVELS)
@@ -125,13 +116,21 @@ def _sections(
     for model, result in subject.models.items():
         if tuned := result.tuning:
             drawn = picture(KINDS["tuning"].title, searches.candidates, tuned)
-            title = f"Tuning of {plain(model)}" if comparison else "Tuning"
+            title = f"Tuning of {plain(model)}" if subject.comparison else "Tuning"
             yield Section(title, phrases.tuning(tuned, result), [drawn], [tables.tuning(tuned)])
     checks = [picture(phrases.curve_title(curve), searches.curve, curve) for curve in curves]
     checks += [picture("Against chance", searches.permutation, permutation)] if permutation else []
     if checks:
         notes = list(dict.fromkeys(note for curve in curves for note in curve.notes))
         yield Section(f"Further checks{of}", pictures=checks, notes=notes)
+
+
+def _score_tables(subject: Subject) -> list[Table]:
+    shown = tables.compared(subject.comparison) if subject.comparison else [tables.scores(subject.result)]
+    if subject.test:
+        heads, rows = tables.scores(subject.test)
+        shown.append(Table([f"test set: {subject.tested_name}", *heads[1:]], rows))
+    return shown
 
 
 def _predictions(subject: Subject, title: str, kinds: list[str]) -> Section:

@@ -88,14 +88,10 @@ def answer(name: str, score: "Score", plan: Plan, reference: float | None = None
     if not isfinite(score.value):
         return f"{plain(name)} has no finite {plain(score.name)}{where}."
     like = scale((score.value, score.low, score.high))
-    interval = (
-        f" (95% interval {span(score.low, score.high, like)})" if isfinite(score.low + score.high) else ""
-    )
     known = reference is not None and isfinite(reference) and name != "baseline"
     against = f", against {number(reference, like)} for the baseline" if known else ""
-    return (
-        f"{plain(name)} scores {number(score.value, like)} in {plain(score.name)}{where}{interval}{against}."
-    )
+    scored = f"{plain(name)} scores {number(score.value, like)} in {plain(score.name)}{where}"
+    return f"{scored}{_interval(score.low, score.high, like)}{against}."
 
 
 def baseline(truth: Truth) -> str:
@@ -152,7 +148,7 @@ def verdict(comparison: "Comparison") -> str:
     like = max(scale((low, high)), abs(score.value) / 100)
     lead = (
         f"{plain(best)} is ahead of {plain(second)} by {number(abs(difference.value), like)} in "
-        f"{plain(comparison.metric)}, {span(low, high, like)}"
+        f"{plain(comparison.metric)}{_interval(low, high, like)}"
     )
     close = comparison.tied
     if not close:
@@ -160,6 +156,10 @@ def verdict(comparison: "Comparison") -> str:
     if close == [second]:
         return f"{lead}: these data cannot tell them apart."
     return f"{lead}: these data cannot tell it from {listed(close, last='or')}."
+
+
+def _interval(low: float, high: float, like: float) -> str:
+    return f" (95% interval {span(low, high, like)})" if isfinite(low) and isfinite(high) else ""
 
 
 def _rows(data: Data, plan: Plan) -> str:

@@ -61,12 +61,8 @@ class Subject:
     def tested_name(self) -> str:
         """A result on the test set goes by the name that its model has in this report."""
         assert self.test is not None
-        model, untuned = self.test.provenance.model, self.test.tuning is None
-        same = (
-            name
-            for name, each in self.models.items()
-            if (each.provenance.model, each.tuning is None) == (model, untuned)
-        )
+        model = self.test.provenance.model
+        same = (name for name, each in self.models.items() if each.provenance.model == model)
         return next(same, self.test.name)
 
     @property

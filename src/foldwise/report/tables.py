@@ -38,6 +38,11 @@ def scores(shown: "Result") -> Table:
     return Table(["", *_SCORE_HEADS], rows)
 
 
+def compared(shown: "Comparison") -> list[Table]:
+    primary, *others = rivals(shown)
+    return [primary, differences(shown), *others]
+
+
 def rivals(shown: "Comparison") -> Iterator[Table]:
     """One for each metric, with the best model on top."""
     single = len(shown[shown.best].plan) == 1

@@ -14,11 +14,13 @@ from sklearn.base import BaseEstimator
 
 from foldwise.candidate import library, parts
 from foldwise.data import Data, take
+from foldwise.fitting import Function
 from foldwise.plan import Plan
 
 STAMPED_ROWS = 20_000  # of the features, evenly spaced
 ELSEWHERE = "predictions made elsewhere"  # in place of a model
 _ALWAYS = ("foldwise", "sklearn", "numpy", "scipy", "pandas")
+_FRAMEWORKS = ("torch", "tensorflow", "keras", "jax", "lightgbm", "xgboost", "catboost", "statsmodels")
 _PUBLISHED_AS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 _LONGEST = 5_000  # characters of a model's description
 
@@ -41,25 +43,41 @@ class Origin:
     model: Any  # None where the predictions were made elsewhere
     data: Data
     plan: Plan
+    search: Mapping[str, Any] | None = None  # the arguments of `fw.tune`, after the model
 
     def read(self) -> Provenance:
         seed = None if self.data.seed is None else int(self.data.seed)
-        return Provenance(
-            _description(self.model), seed, self.plan.fingerprint, _stamp(self.data), _versions(self.model)
-        )
+        model = ELSEWHERE if self.model is None else _description(self.model)
+        if self.search:
+            model = f"tune({model}, {_arguments(self.search)})"
+        return Provenance(model, seed, self.plan.fingerprint, _stamp(self.data), _versions(self.model))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A result can be pickled even where its model cannot.
         return Provenance, astuple(self.read())
 
 
-def _description(model: Any) -> str:
-    if model is None:
-        return ELSEWHERE
+def _description(value: Any) -> str:
+    """As it would be typed, and the same in every run."""
+    if isinstance(value, Function):
+        params = value.get_params()
+        return f"{value!r}({_arguments(params)})" if params else repr(value)
+    if type(value) is dict:
+        return "{" + ", ".join(f"{name!r}: {_description(each)}" for name, each in value.items()) + "}"
+    if type(value) is list:
+        return f"[{', '.join(map(_description, value))}]"
+    if hasattr(value, "rvs") and hasattr(value, "dist"):
+        return (
+            f"{value.dist.name}({', '.join(filter(None, [*map(repr, value.args), _arguments(value.kwds)]))})"
+        )
     with config_context(print_changed_only=True):
-        whole = type(model).__repr__ is BaseEstimator.__repr__
-        text = model.__repr__(N_CHAR_MAX=_LONGEST) if whole else repr(model)
+        whole = type(value).__repr__ is BaseEstimator.__repr__
+        text = value.__repr__(N_CHAR_MAX=_LONGEST) if whole else repr(value)
     return re.sub(r" at 0x[0-9a-fA-F]+", "", " ".join(text.split()))
+
+
+def _arguments(named: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={_description(value)}" for name, value in named.items())
 
 
 def _stamp(data: Data) -> str:
@@ -75,7 +93,8 @@ def _stamp(data: Data) -> str:
 
 
 def _versions(model: Any) -> dict[str, str]:
-    """Of the libraries that every run uses, and of those that the model is made of."""
-    used = (name for name in dict.fromkeys([*_ALWAYS, *map(library, parts(model))]) if name in sys.modules)
+    """Of the libraries that every run uses, and of those that the model is, or a function may be, made of."""
+    own = _FRAMEWORKS if isinstance(model, Function) else map(library, parts(model))
+    used = (name for name in dict.fromkeys([*_ALWAYS, *own]) if name in sys.modules)
     found = {_PUBLISHED_AS.get(name, name): getattr(sys.modules[name], "__version__", None) for name in used}
     return {"Python": platform.python_version(), **{name: str(v) for name, v in found.items() if v}}

@@ -36,6 +36,12 @@ class Shown:
             shown, path, by=by, curves=curves, permutation=permutation, test=test, command=command
         )
 
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write a folder of JSON and Parquet files, with no feature and no model, which `fw.load` opens."""
+        from foldwise.results.saved import save
+
+        return save(cast("Result | Comparison", self), path)
+
     def plot(
         self,
         kind: str | None = None,

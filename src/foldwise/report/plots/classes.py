@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
+from rich.cells import cell_len
 
 from foldwise.data import Array
 from foldwise.metrics import Batch
@@ -11,10 +12,10 @@ from foldwise.metrics.base import ratio
 from foldwise.report import phrases
 from foldwise.report.plots import style
 from foldwise.report.subject import Subject
-from foldwise.text import quote
+from foldwise.text import counted, listed, quote
 
-_LARGEST_MATRIX, _MOST_MISTAKES = 10, 10
-_BINS, _LEAST_IN_BIN, _MOST_PROBABILITIES = 10, 20, 2_000_000
+_LARGEST_MATRIX, _MOST_MISTAKES = 10, 8
+_BINS, _LEAST_IN_BIN, _MOST_PROBABILITIES = 10, 40, 2_000_000
 
 
 def confusion(ax: Axes, subject: Subject) -> str:
@@ -37,11 +38,10 @@ def confusion(ax: Axes, subject: Subject) -> str:
             text += f"\n{counts[row, column]:,}" if count <= 4 and batch.w is None else ""
             ax.text(column, row, text, ha="center", va="center", size="small" if count > 6 else None)
     style.rows(ax, names, 12)
-    upright = max(map(len, names)) > (44 if count <= 3 else 20) // count
-    columns = [style.label(name, 12) if upright else style.label(name, 24 // count, 2) for name in names]
-    ax.set_xticks(range(count), columns, rotation=90 if upright and count > 3 else 0)
-    if count <= 3:
-        ax.set_xticklabels([style.label(name, 24 // count, 2) for name in names])
+    room = 26 // count  # characters under a column
+    upright = count > 3 and max(map(cell_len, names)) > room
+    columns = [style.label(name, 14) if upright else style.label(name, room, 2) for name in names]
+    ax.set_xticks(range(count), columns, rotation=90 if upright else 0)
     ax.set(xlim=(-0.5, count - 0.5), xlabel="Predicted", ylabel="Actual")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
@@ -62,34 +62,33 @@ def classes(ax: Axes, subject: Subject) -> str:
             np.bincount(at.astype(np.intp), weight * kept, len(names)) for at, kept in sides
         )
     recall, precision = ratio(right, actual), ratio(right, claimed)
-    shown = np.argsort(recall, kind="stable")[: style.MOST_ROWS]
-    at = np.arange(len(shown))
-    ax.hlines(at, recall[shown], precision[shown], color=style.PALE, lw=2)
-    style.dots(ax, precision[shown], at, style.ORANGE, 6, marker="s", label="precision")
-    style.dots(ax, recall[shown], at, size=6, label="recall")
-    style.rows(ax, [names[each] for each in shown])
-    ax.set_xlim(-0.04, 1.04)
-    style.shares(ax.xaxis)
-    style.legend(ax)
+    worst = np.argsort(recall, kind="stable")
     noun, nouns = ("label", "labels") if multilabel else ("class", "classes")
-    return (
+    caption = (
         f"Recall is the share of a {noun}'s {_noun(batch)} that the model finds. "
         f"Precision is how often it is right when it names that {noun}."
-        + (
-            f" Shown: the {len(shown)} of {len(names):,} {nouns} with the lowest recall."
-            if len(shown) < len(names)
-            else ""
-        )
     )
+    ax.set_xlim(-0.04, 1.04)
+    style.shares(ax.xaxis)
+    if len(names) > style.MOST_ROWS:
+        style.dots(ax, recall, np.nan_to_num(precision), alpha=0.6)
+        ax.set(ylim=(-0.04, 1.04), xlabel="Recall", ylabel="Precision")
+        style.shares(ax.yaxis)
+        lowest = listed(f"{quote(names[at])} ({phrases.share(recall[at])})" for at in worst[:3] if actual[at])
+        return f"Each dot is one of {len(names):,} {nouns}. {caption} Recall is lowest for {lowest}."
+    at = np.arange(len(names))
+    ax.hlines(at, recall[worst], precision[worst], color=style.PALE, lw=2)
+    style.dots(ax, precision[worst], at, style.ORANGE, 7, marker="s", label="precision")
+    style.dots(ax, recall[worst], at, size=6, label="recall")
+    style.rows(ax, [names[each] for each in worst])
+    style.legend(ax)
+    return caption
 
 
 def calibration(ax: Axes, subject: Subject) -> str:
     said, happened, weight, what = _claims(subject)
-    count = int(np.clip(len(said) // _LEAST_IN_BIN, 2, _BINS))
-    edges = np.quantile(said[style.sampled(len(said), 20_000)], np.arange(1, count) / count)
-    bins = edges.searchsorted(said)
-    totals = np.bincount(bins, weight)
-    x, y = (np.bincount(bins, weight * each)[totals > 0] / totals[totals > 0] for each in (said, happened))
+    count = int(np.clip(len(said) // _LEAST_IN_BIN, 3, _BINS))
+    x, y = style.binned_means(said, happened, weight, count)
     # A rare class keeps to one corner.
     top = min(1.0, max(1.25 * np.nanmax([*x, *y]), 0.001))
     style.guide(ax, [0, top], [0, top])
@@ -98,7 +97,10 @@ def calibration(ax: Axes, subject: Subject) -> str:
     ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel="How often it was so")
     style.shares(ax.xaxis)
     style.shares(ax.yaxis)
-    return f"The probability of {what}, in bins of about equal size. On the dashed line it can be taken at its word."
+    return (
+        f"The probability of {what}, in {counted(len(x), 'bin')} of about {round(len(said) / len(x)):,} "
+        "predictions. On the dashed line it can be taken at its word."
+    )
 
 
 def _claims(subject: Subject) -> tuple[Array, Array, Array, str]:

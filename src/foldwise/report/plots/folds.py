@@ -28,14 +28,15 @@ def folds(ax: Axes, subject: Subject) -> str:
 def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
     # Of repeated holdouts, the repeats are all that there is to show.
     word, count = ("fold", len(plan.rounds[0])) if plan.folds > 1 else ("split", len(plan))
-    splits, rows = style.spaced(count, _MOST_FOLDS), style.sampled(plan.rows, _POOL)
-    sides = np.array([_sides(plan, split)[rows] for split in splits])
-    if data is not None:
-        labelled = ~np.isin(rows, data.unlabelled)
-        rows, sides = rows[labelled], sides[:, labelled]
-    order, words = _order(rows, sides, data)
-    cells = order[style.spaced(len(order), _MOST_CELLS)]
-    _bars(ax, sides[:, cells])
+    splits = style.spaced(count, _MOST_FOLDS)
+    # However small a fold is, one of its rows is drawn.
+    musts = np.concatenate([plan.validation(split)[:1] for split in splits])
+    rows = np.union1d(style.sampled(plan.rows, _POOL), musts)
+    rows, words = _ordered(rows if data is None else np.setdiff1d(rows, data.unlabelled), plan, data, count)
+    cells = np.union1d(style.spaced(len(rows), _MOST_CELLS), np.flatnonzero(np.isin(rows, musts)))
+    groups = data.group.codes[rows] if data and data.group and data.time else None
+    bars = [_lanes(_sides(plan, split)[rows], cells, groups) for split in splits]
+    _bars(ax, np.array(bars))
     style.rows(ax, [f"{word} {split + 1:,}" for split in splits] if count > 1 else [""])
     ax.set(xlim=(0, len(cells)), xticks=[], xlabel=f"Rows, {words}")
     ax.spines["bottom"].set_visible(False)
@@ -45,8 +46,10 @@ def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
     shown = [f"{len(splits)} of {counted(count, word)}"] if len(splits) < count else []
     shown += [f"the first of {plan.repeats:,} repeats"] if plan.folds > 1 and plan.repeats > 1 else []
     return (
-        f"Each bar is one fit, on {_sizes(plan.train_sizes)}, scored on {_sizes(plan.validation_sizes)}."
-        + (" Blank rows take no part in it." if (sides[:, cells] == _UNUSED).any() else "")
+        f"{'Each' if count > 1 else 'The'} bar is one fit, "
+        f"trained on {_sizes(plan.train_sizes)} and scored on {_sizes(plan.validation_sizes)}."
+        + (" Its lanes hold different groups." if groups is not None else "")
+        + (" Rows that are left blank take no part in it." if np.min(bars) == _UNUSED else "")
         + (f" Shown: {' in '.join(shown)}." if shown else "")
     )
 
@@ -71,26 +74,43 @@ def _sides(plan: Plan, split: int) -> Array:
     return sides
 
 
-def _order(rows: Array, sides: Array, data: Data | None) -> tuple[Array, str]:
+def _ordered(rows: Array, plan: Plan, data: Data | None, count: int) -> tuple[Array, str]:
     if data and data.time:
-        return data.time.ticks[rows].argsort(kind="stable"), "in order of time"
+        return rows[data.time.ticks[rows].argsort(kind="stable")], "in order of time"
     if data and data.group:
-        return data.group.codes[rows].argsort(
-            kind="stable"
-        ), f"in order of {style.label(data.group.noun, 20)}"
-    scored, numbers = sides >= _VALIDATION, np.arange(1, len(sides) + 1)[:, None]
-    first = np.where(scored.any(axis=0), scored.argmax(axis=0), -1)
-    keys = ((sides == _TRAIN) * numbers).max(axis=0), first, sides[0] == _TEST
-    return np.lexsort(keys), "sorted by fold"
+        noun = style.label(data.group.noun, 20)
+        return rows[data.group.codes[rows].argsort(kind="stable")], f"in order of {noun}"
+    scored, fold = plan.validations(np.arange(count)), np.full(plan.rows, -1)
+    fold[scored.rows], fold[plan.test_rows] = scored.owners, count
+    return rows[fold[rows].argsort(kind="stable")], "sorted by fold" if count > 1 else "sorted by their part"
 
 
-def _bars(ax: Axes, sides: Array) -> None:
-    for at, cells in enumerate(sides):
+def _lanes(sides: Array, cells: Array, groups: Array | None) -> list[Array]:
+    """Groups that share the same times get a lane for each part that they play."""
+    if groups is None:
+        return [sides[cells]]
+    parts = np.zeros(groups.max() + 1, np.int8)
+    np.maximum.at(parts, groups, sides)
+    lanes = []
+    for part in _SIDES:
+        own = np.flatnonzero(parts[groups] == part)
+        following = np.append(sides[own], _UNUSED)[own.searchsorted(cells)]
+        lanes.append(np.where(cells >= own.min(initial=len(sides)), following, _UNUSED))
+    return lanes
+
+
+def _bars(ax: Axes, bars: Array) -> None:
+    """From folds x lanes x cells."""
+    bars = bars[:, bars.any(axis=(0, 2))]
+    full = 0.7 if bars.shape[1] == 1 else 0.55
+    height = full / bars.shape[1]
+    for at, lane in np.ndindex(bars.shape[:2]):
+        cells = bars[at, lane]
         runs = list(pairwise([0, *(np.flatnonzero(np.diff(cells)) + 1), len(cells)]))
         for side, (_, colour) in _SIDES.items():
-            spans = [(start, stop - start) for start, stop in runs if cells[start] == side]
-            ax.broken_barh(spans, (at - 0.35, 0.7), color=colour, lw=0)
-    keys = [Patch(color=colour, label=name) for side, (name, colour) in _SIDES.items() if side in sides]
+            if spans := [(start, stop - start) for start, stop in runs if cells[start] == side]:
+                ax.broken_barh(spans, (at - full / 2 + lane * height, height), color=colour, lw=0)
+    keys = [Patch(color=colour, label=name) for side, (name, colour) in _SIDES.items() if side in bars]
     style.legend(ax, handles=keys)
 
 

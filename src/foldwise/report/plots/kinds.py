@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
-from foldwise.metrics.base import one_row_folds
 from foldwise.report.plots import classes, folds, ranking, scores, searches, slices, values
 from foldwise.report.subject import Subject
 
@@ -43,20 +42,18 @@ KINDS = {
     "scores": Kind("The score and its interval", scores.scores),
     "differences": Kind("Paired differences", scores.differences, lambda s: s.comparison),
     "training": Kind("Training against validation", scores.training, _trained),
-    "folds": Kind("The folds", folds.folds),
+    "folds": Kind("Which rows went where", folds.folds),
     "roc": Kind("ROC curve", ranking.roc, _ranks),
     "precision_recall": Kind("Precision against recall", ranking.precision_recall, _ranks),
     "calibration": Kind(
         "Calibration", classes.calibration, lambda s: "predict_proba" in s.result.evidence.batch.outputs
     ),
     "confusion": Kind("Confusion", classes.confusion, lambda s: s.truth.task == "classification"),
-    "classes": Kind("One by one", classes.classes, _several_labels),
+    "classes": Kind("Class by class", classes.classes, _several_labels),
     "predicted": Kind("Predicted against actual", values.predicted, _regression),
     "residuals": Kind("Residuals", values.residuals, _regression),
-    "periods": Kind(
-        "Score by period", slices.periods, lambda s: s.result.data.time and not one_row_folds(s.result.plan)
-    ),
-    "by": Kind("Score by value", slices.by, lambda s: s.by is not None),
+    "periods": Kind("Score by period", slices.periods, slices.has_periods),
+    "by": Kind("Score at each value", slices.by, lambda s: s.by is not None),
     "tuning": Kind("Candidates", searches.tuning, lambda s: s.result.tuning),
 }
 

@@ -57,9 +57,9 @@ def _draw(ax: Axes, subject: Subject, shape: Shape, metric: str) -> str:
         _bundle(ax, curves[0].T, "one fold", "mean of the folds")
     else:
         noun = "label" if subject.truth.task == "multilabel" else "class"
-        who = f"Each {noun} against the rest, averaged over the folds."
+        who = f"Each {noun} against the rest{', averaged over the folds' if curves.shape[2] > 1 else ''}."
         if len(curves) > len(style.SERIES):
-            _bundle(ax, means, f"one {noun}", "their mean")
+            _bundle(ax, means, f"one {noun}", "mean")
         else:
             lines = [_line(ax, mean, colour) for mean, colour in zip(means, style.SERIES, strict=False)]
             short = max(map(len, names)) <= 8

@@ -14,7 +14,7 @@ from foldwise.report.plots import style
 from foldwise.report.subject import Subject
 from foldwise.stats import Score
 
-_MOST_DOTS, _MOST_FOLDS = 100, 10
+_MOST_DOTS = 100
 
 
 class _Row(NamedTuple):
@@ -30,15 +30,15 @@ def scores(ax: Axes, subject: Subject) -> str:
     metric, reference, test = subject.score.name, subject.reference, subject.test
     rows = [_row(name, each[metric]) for name, each in subject.models.items() if metric in each]
     more, rows = _left_out(len(rows)), rows[: style.MOST_ROWS]
-    if test and metric in test:
-        name = f"{subject.tested_name}, test set" if subject.comparison else "test set"
-        rows.append(_row(name, test[metric])._replace(folds=np.empty(0), colour=style.ORANGE))
     caption = ""
     if np.isfinite(reference.value):
         ax.axvline(reference.value, color=style.GREY, lw=1, ls="--")
         caption = f"The dashed line is the baseline, which {phrases.baseline(subject.truth)}."
         if "baseline" not in subject.models:
             rows.append(_Row("baseline", reference.value, np.nan, np.nan, reference.folds, style.GREY))
+    if test and metric in test:
+        name = f"test set: {subject.tested_name}" if subject.comparison else "test set"
+        rows.append(_row(name, test[metric])._replace(folds=np.empty(0), colour=style.ORANGE))
     _intervals(ax, rows, subject.result.plan, "score")
     ax.set_xlabel(style.direction(subject.score))
     return caption + more
@@ -57,32 +57,36 @@ def differences(ax: Axes, subject: Subject) -> str:
     ax.axvline(0, color=style.GREY, lw=1, ls="--")
     _intervals(ax, rows, subject.result.plan, "lead")
     ax.set_xlabel(f"Lead of {style.label(subject.name, 14)} in {style.label(best.name, 18)}")
+    holm = " Each is for its pair alone: the verdict allows for all pairs." if len(others) > 1 else ""
     return (
-        "Both models are scored on the same rows, so a lead can be clear where their own intervals overlap. "
-        "An interval that crosses the dashed line leaves open which is better." + _left_out(len(others))
+        "Models are scored on the same rows, so a lead can be clear where their own intervals overlap. "
+        f"An interval that crosses 0 leaves open which is better.{holm}{_left_out(len(others))}"
     )
 
 
 def training(ax: Axes, subject: Subject) -> str:
     metric, plan, trained = subject.metric, subject.result.plan, subject.result.evidence.training
-    having = {name: each[metric.name] for name, each in subject.models.items() if metric.name in each}
-    pairs = [(name, each.train, each.value) for name, each in having.items() if each.train is not None]
-    folds = len(plan.rounds[0])
-    if subject.comparison is None and trained and 1 < folds <= _MOST_FOLDS and not one_row_folds(plan):
-        each = zip(metric.folds(metric.tally(trained))[0, :folds], subject.score.folds, strict=False)
-        pairs = [*((f"fold {at}", *pair) for at, pair in enumerate(each, 1)), ("all folds", *pairs[0][1:])]
-    names, train, validation = zip(*pairs[: style.MOST_ROWS], strict=True)
-    at = np.arange(len(names))
-    ax.hlines(at, train, validation, color=style.PALE, lw=2)
-    style.dots(ax, train, at, style.GREY, 6, marker="s", label="training")
-    style.dots(ax, validation, at, size=6.5, label="test" if plan.kind == "test" else "validation")
-    style.rows(ax, names)
-    style.numbers(ax.xaxis)
-    style.legend(ax)
+    held = "test" if plan.kind == "test" else "validation"
+    if subject.comparison:
+        having = {name: each[metric.name] for name, each in subject.models.items() if metric.name in each}
+        pairs = [(name, each.train, each.value) for name, each in having.items() if each.train is not None]
+        names, train, validation = zip(*pairs[: style.MOST_ROWS], strict=True)
+        at = np.arange(len(names))
+        ax.hlines(at, train, validation, color=style.PALE, lw=2)
+        style.dots(ax, train, at, style.GREY, 7, marker="s", label="training")
+        style.dots(ax, validation, at, size=6.5, label=held)
+        style.rows(ax, names)
+        style.numbers(ax.xaxis)
+        style.legend(ax)
+    else:
+        assert trained is not None and subject.score.train is not None
+        folds = metric.folds(metric.tally(trained))[0]
+        seen = _Row("training", subject.score.train, np.nan, np.nan, folds, style.GREY)
+        _intervals(ax, [_row(held, subject.score), seen], plan, "score")
     ax.set_xlabel(style.direction(metric))
     return (
-        "The same fits, scored on a sample of the rows that they were trained on. "
-        "A wide gap means that the model learns what does not carry over."
+        "The same fits, scored on a sample of their own training rows. "
+        "A wide gap is what a model learns that does not carry over."
     )
 
 

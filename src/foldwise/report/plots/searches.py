@@ -88,7 +88,7 @@ def permutation(ax: Axes, shown: "PermutationTest") -> str:
     null = shown.null[np.isfinite(shown.null)]
     # Rounding keeps scores that differ in the last digit from asking for bins of no width.
     counts, edges = np.histogram(null.astype(np.float32).astype(float), min(25, len(null) // 4 + 1))
-    ax.stairs(counts, edges, fill=True, color=style.PALE, label="shuffled target")
+    ax.stairs(counts, edges, fill=True, color=style.GREY, label="shuffled target")
     ax.axvline(shown.value, color=style.BLUE, lw=2.2, label="real target")
     ax.set(xlabel=style.direction(shown, shown.metric), ylabel="Runs")
     style.numbers(ax.xaxis)

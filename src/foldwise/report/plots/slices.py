@@ -7,13 +7,23 @@ from matplotlib.axes import Axes
 
 from foldwise.data import Array
 from foldwise.metrics import Batch
+from foldwise.metrics.base import one_row_folds
 from foldwise.plan import Segments
 from foldwise.report import tables
 from foldwise.report.plots import style
 from foldwise.report.plots.folds import mark_times
 from foldwise.report.subject import Subject, first_folds
 
-_PERIODS, _LEAST_IN_PERIOD, _MOST_PERIODS = 15, 100, 200
+_PERIODS, _LEAST_IN_PERIOD, _MOST_PERIODS = 15, 50, 200
+
+
+def has_periods(subject: Subject) -> bool:
+    time, plan = subject.result.data.time, subject.result.plan
+    if time is None or one_row_folds(plan):
+        return False
+    batch = subject.first_repeat
+    enough = len(batch.segments) > 1 or len(batch.segments.rows) >= 2 * _LEAST_IN_PERIOD
+    return enough and bool(np.ptp(time.ticks[batch.segments.rows]) > 0)
 
 
 def periods(ax: Axes, subject: Subject) -> str:

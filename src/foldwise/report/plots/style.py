@@ -1,12 +1,12 @@
 """What all the pictures share: colours, labels and legends."""
 
-import textwrap
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from rich.cells import cell_len, chop_cells
 
 from foldwise.data import Array
@@ -17,6 +17,7 @@ BLUE, ORANGE, GREEN, PURPLE, GOLD = SERIES = "#2369b0", "#c75b12", "#1a8a6c", "#
 GREY, PALE = "#78818c", "#c3cad3"
 
 MOST_ROWS = 15  # of a chart that reads downwards
+_BREAK = re.compile(r"[ _/…-]|[a-z](?=[A-Z])")
 
 
 def label(value: object, width: int = 40, lines: int = 1) -> str:
@@ -25,10 +26,12 @@ def label(value: object, width: int = 40, lines: int = 1) -> str:
     if cell_len(text) > room:
         half = (room - 1) // 2
         text = f"{chop_cells(text, half)[0]}…{chop_cells(text[::-1], half)[0][::-1]}"
-    parts = textwrap.wrap(text, width)
-    if len(parts) > lines or any(cell_len(part) > width for part in parts):
-        parts = chop_cells(text, width) if lines > 1 else [text]
-    return "\n".join(parts).replace("$", r"\$")
+    if lines > 1 and cell_len(text) > width:
+        breaks = [found.end() for found in _BREAK.finditer(text)]
+        pairs = ([text[:at].rstrip(), text[at:]] for at in reversed(breaks))
+        parts = next((pair for pair in pairs if max(map(cell_len, pair)) <= width), None)
+        text = "\n".join(parts or chop_cells(text, width))
+    return text.replace("$", r"\$")
 
 
 def rows(ax: Axes, names: Sequence[object], width: int = 15) -> None:
@@ -42,13 +45,15 @@ def rows(ax: Axes, names: Sequence[object], width: int = 15) -> None:
 
 def numbers(axis: Any) -> None:
     """A few round ticks, each written out in full, with no offset or power to find in a corner."""
-    axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_locator(
+        MaxNLocator(4 if axis.axis_name == "x" else 5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3)
+    )
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value, *axis.get_view_interval())))
 
 
 def shares(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(PercentFormatter(1))
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:z.4g}%"))
 
 
 def legend(ax: Axes, columns: int = 3, **entries: Any) -> None:
@@ -74,6 +79,14 @@ def guide(ax: Axes, x: Any, y: Any, **options: Any) -> Any:
 
 def direction(metric: Any, name: str | None = None) -> str:
     return f"{label(name or metric.name, 22)} ({'higher' if metric.higher_is_better else 'lower'} is better)"
+
+
+def binned_means(x: Array, y: Array, weight: Array, count: int) -> tuple[Array, Array]:
+    """The means of both, in at most this many bins of `x` that hold about as many rows each."""
+    bins = np.quantile(x[sampled(len(x), 20_000)], np.arange(1, count) / count).searchsorted(x)
+    totals = np.bincount(bins, weight)
+    xs, ys = (np.bincount(bins, weight * each)[totals > 0] / totals[totals > 0] for each in (x, y))
+    return xs, ys
 
 
 def spaced(count: int, most: int) -> Array:

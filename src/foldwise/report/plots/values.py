@@ -8,7 +8,7 @@ from foldwise.report.plots import style
 from foldwise.report.subject import Subject
 
 _MOST_POINTS, _MOST_AVERAGED = 1_500, 100_000
-_BINS, _LEAST_IN_BIN = 12, 20
+_BINS, _LEAST_IN_BIN = 12, 40
 
 
 def predicted(ax: Axes, subject: Subject) -> str:
@@ -29,11 +29,7 @@ def residuals(ax: Axes, subject: Subject) -> str:
     said, actual, weight = _pairs(subject, _MOST_AVERAGED)
     if (count := min(_BINS, len(said) // _LEAST_IN_BIN)) < 3:
         return _shown(subject)
-    bins = np.quantile(said, np.arange(1, count) / count).searchsorted(said)
-    totals = np.bincount(bins, weight)
-    x, y = (
-        np.bincount(bins, weight * each)[totals > 0] / totals[totals > 0] for each in (said, actual - said)
-    )
+    x, y = style.binned_means(said, actual - said, weight, count)
     ax.plot(x, y, color=style.ORANGE, lw=1.8, marker="o", ms=3.5, mew=0, label="mean of similar predictions")
     style.legend(ax)
     return f"{_shown(subject)} Where the mean lies above 0, the model predicts too little."
