@@ -140,7 +140,7 @@ CONTAINERS = {
 @pytest.mark.parametrize("large", [False, True])
 def test_containers_are_read_and_never_changed(container, large, monkeypatch):
     if large:
-        monkeypatch.setattr(columns, "TILE_BYTES", 0)
+        monkeypatch.setattr(columns, "_SMALL", 0)
     X = CONTAINERS[container](numbers())
     model = make_pipeline(StandardScaler(copy=False), LinearRegression(copy_X=False))
     assert_exact(make_request(model, X, target(model, numbers()), cv=2), "moments")

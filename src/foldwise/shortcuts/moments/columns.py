@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from foldwise.data import Array
-from foldwise.shortcuts.base import TILE_BYTES, Declined
+from foldwise.shortcuts.base import Declined
+
+_SMALL = 2**19  # numbers, which are copied to be read row by row
 
 
 def require_table(X: Any) -> None:
@@ -44,10 +46,11 @@ def numeric_parts(X: Any, columns: Sequence[int]) -> list[Array]:
     whole = list(columns) == list(range(X.shape[1]))
     if whole and isinstance(X, np.ndarray):
         return [np.asarray(X)]
-    if 8 * X.shape[0] * len(columns) <= TILE_BYTES // 2 or len(columns) == 1:
-        return [np.ascontiguousarray(_floats(_select(X, list(columns))))]
-    if whole and isinstance(X, pd.DataFrame) and _holds_one_array(X):
+    if whole and isinstance(X, pd.DataFrame) and X.shape[0] * len(columns) > _SMALL and _holds_one_array(X):
         return [X.to_numpy()]
+    # Short columns cost more to handle one by one than to copy.
+    if X.shape[0] * len(columns) <= _SMALL or X.shape[0] <= len(columns) or len(columns) == 1:
+        return [np.ascontiguousarray(_floats(_select(X, list(columns))))]
     return [_floats(_select(X, column)) for column in columns]
 
 

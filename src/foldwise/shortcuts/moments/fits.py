@@ -19,7 +19,7 @@ from foldwise.shortcuts.moments.pieces import CACHED, runs, spread
 from foldwise.shortcuts.moments.quantiles import training_quantiles
 from foldwise.shortcuts.moments.table import Table
 
-_COPIES = 6  # of the blocks' moments, while they are gathered and summed
+_COPIES = 8  # of the blocks' moments, while they are gathered and summed
 _FEWEST_BLOCKS = 3
 
 
@@ -42,7 +42,7 @@ class Fitter:
         unweighted = training_sets(self.request, Gauge(self.table, diagonal=True), blocks)
         for sets in training_sets(self.request, gauge, blocks):
             fit = partial(self._fit, model, sets, None if gauge.weights is None else next(unweighted))
-            parts = runs(len(sets.splits), CACHED // gauge.size)
+            parts = runs(len(sets.splits), 2 * CACHED // gauge.size)
             yield from filter(None, spread(fit, parts, 8 * len(sets.splits) * gauge.size))
 
     def features(self, splits: Array, plain: Moments) -> Features:

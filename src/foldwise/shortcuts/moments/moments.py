@@ -68,8 +68,9 @@ class Moments:
         fan = min(sets, _FAN)
 
         def grouped(array: Array) -> Array:
-            empty = np.zeros((classes, -sets % fan, *array.shape[2:]))
-            return np.concatenate([array, empty], axis=1).reshape(classes, -1, fan, *array.shape[2:])
+            if sets % fan:
+                array = np.concatenate([array, np.zeros((classes, -sets % fan, *array.shape[2:]))], axis=1)
+            return array.reshape(classes, -1, fan, *array.shape[2:])
 
         groups = self.map(grouped)
         outside = base if sets == fan else groups.pool(np.ones((1, fan)))[:, :, 0].others(base)
