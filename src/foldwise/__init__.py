@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from foldwise.errors import FitError, FoldwiseError, InputError
+from foldwise.errors import FitError, FoldwiseError, InputError, StoreWarning
 
 if TYPE_CHECKING:
     from foldwise.metrics import metric
     from foldwise.plan import Plan
     from foldwise.procedures.grid import tune
     from foldwise.results import Comparison, Finding, Result
+    from foldwise.results.saved import Unfinished, load
     from foldwise.splits import holdout, kfold, leave_one_out, purged, spatial, walk_forward
     from foldwise.stats import Score
     from foldwise.study import Study
@@ -24,10 +25,13 @@ __all__ = [
     "Plan",
     "Result",
     "Score",
+    "StoreWarning",
     "Study",
+    "Unfinished",
     "holdout",
     "kfold",
     "leave_one_out",
+    "load",
     "metric",
     "purged",
     "read_table",
@@ -42,6 +46,7 @@ _HOMES = {
     "plan": ["Plan"],
     "procedures.grid": ["tune"],
     "results": ["Comparison", "Finding", "Result"],
+    "results.saved": ["Unfinished", "load"],
     "splits": ["holdout", "kfold", "leave_one_out", "purged", "spatial", "walk_forward"],
     "stats": ["Score"],
     "study": ["Study"],

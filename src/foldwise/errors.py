@@ -11,3 +11,7 @@ class InputError(FoldwiseError, ValueError):
 
 class FitError(FoldwiseError, RuntimeError):
     """A model failed to fit or to predict. `__cause__` is the model's own error."""
+
+
+class StoreWarning(UserWarning):
+    """The store could not keep or give back some work. The scores are not affected."""

@@ -1,9 +1,8 @@
 """The front door: say once what is true of the rows, and every split obeys it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from numbers import Integral
+from os import PathLike
 from typing import Any, Literal
 
 from foldwise import threads
@@ -19,9 +18,9 @@ from foldwise.procedures.explain import explain
 from foldwise.procedures.grid import tune
 from foldwise.procedures.looks import Looks
 from foldwise.procedures.outside import score_outside
+from foldwise.procedures.runner import Runner
 from foldwise.procedures.validation import validate
 from foldwise.report import phrases, terminal
-from foldwise.report.progress import progress_bar
 from foldwise.results import Comparison, Curve, Explanation, PermutationTest, Result
 from foldwise.splits import final_plan, make_plan, with_plan_roles
 from foldwise.stats import Interval, check_interval
@@ -33,7 +32,8 @@ class Study:
 
     `target`, `group`, `time` and `weight` each name columns or hold a value for each row. `test` is the
     share of the rows that is set aside before anything else. `cv` is a number of folds, a splitter, a
-    `Plan` or a fold file.
+    `Plan` or a fold file. `store` is a folder that keeps finished work, so that the same call resumes.
+    `executor` is a Dask client.
 
     >>> from sklearn.datasets import load_diabetes
     >>> from sklearn.linear_model import LinearRegression
@@ -59,10 +59,13 @@ class Study:
         infer: bool = True,
         seed: int = 0,
         interval: Interval = "default",
+        store: str | PathLike[str] | None = None,
         n_jobs: int | None = None,
+        executor: Any = None,
     ) -> None:
         check_interval(interval)
-        self._interval, self._engine, self._looks = interval, Engine(_cores(n_jobs)), Looks()
+        self._interval, self._runner = interval, Runner(_cores(n_jobs), store, executor)
+        self._looks = Looks(self._runner.store)
         rows = declare(
             data,
             target,
@@ -85,19 +88,19 @@ class Study:
 
     def run(self, model: Any, metrics: Any = None) -> Result:
         """Cross-validate an estimator, a `fw.tune(...)` (nested), or a plain function of one fold."""
-        return self._validate(enter(model, self.data, self.plan, metrics))
+        return self._runner.result(enter(model, self.data, self.plan, metrics), self._validate)
 
     def compare(self, models: Mapping[str, Any], metrics: Any = None) -> Comparison:
         """Cross-validate several models on the same folds, and say whether they really differ."""
         entries = enter_all(models, self.data, self.plan, metrics)
-        return Comparison.of({name: self._validate(entry) for name, entry in entries.items()})
+        return Comparison.of(self._runner.results(entries, self._validate))
 
     def test(self, model: Any, metrics: Any = None) -> Result:
         """Fit on all other rows and score on the test set. The result holds the fitted `.model`."""
         if not len(self.plan.test_rows):
             raise InputError("This study has no test set. Set one aside when you make it, say with test=0.2.")
         entry = enter(model, self.data, final_plan(self.data, self.plan), metrics)
-        return self._looks.count(self._validate(entry, keep_model=True))
+        return self._runner.result(entry, self._look)
 
     def score(self, predictions: Any, metrics: Any = None, *, name: str = "predictions") -> Result:
         """Score out-of-fold predictions made elsewhere, laid out like `result.predictions`."""
@@ -106,36 +109,33 @@ class Study:
     def learning_curve(self, model: Any, sizes: Sequence[float] = curves.SHARES, metric: Any = None) -> Curve:
         """The score when only these shares of each training fold are used."""
         entry = enter(model, self.data, self.plan, metric)
-        with self._working(entry) as engine:
+        with self._runner.working(entry) as engine:
             return curves.learning_curve(engine, entry, sizes)
 
     def validation_curve(self, model: Any, name: str, values: Sequence[Any], metric: Any = None) -> Curve:
         """The training and validation scores at each value of one parameter."""
         entry = enter(tune(model, {name: values}), self.data, self.plan, metric)
-        with self._working(entry) as engine:
+        with self._runner.working(entry) as engine:
             return curves.validation_curve(engine, entry, name)
 
     def permutation_test(self, model: Any, n: int = 999, metric: Any = None) -> PermutationTest:
         """Whether the model beats what it scores on `n` shuffles of the target."""
         entry = enter(model, self.data, self.plan, metric)
-        with self._working(entry) as engine:
+        with self._runner.working(entry) as engine:
             return permutation.permutation_test(engine, entry, n)
 
     def explain(self, model: Any) -> Explanation:
         """Without fitting: how many fits a run takes, and which shortcut stands in for them, or why none."""
-        return explain(self._engine, enter(model, self.data, self.plan, None))
+        return explain(self._runner.engine, enter(model, self.data, self.plan, None))
 
     def __repr__(self) -> str:
         return terminal.paragraph([*phrases.setting(self.data, self.plan), *self.plan.notes])
 
-    def _validate(self, entry: Entry, keep_model: bool = False) -> Result:
-        with self._working(entry) as engine:
-            return validate(engine, entry, self._interval, keep_model=keep_model)
+    def _validate(self, engine: Engine, entry: Entry, keep_model: bool = False) -> Result:
+        return validate(engine, entry, self._interval, keep_model=keep_model)
 
-    @contextmanager
-    def _working(self, entry: Entry) -> Iterator[Engine]:
-        with progress_bar(entry.name) as progress:
-            yield replace(self._engine, progress=progress)
+    def _look(self, engine: Engine, entry: Entry) -> Result:
+        return self._looks.count(self._validate(engine, entry, keep_model=True))
 
 
 def _cores(n_jobs: int | None) -> int:

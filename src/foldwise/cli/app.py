@@ -92,6 +92,19 @@ def score(
 
 
 @_command
+def report(
+    folder: Annotated[Path, typer.Argument(help="A saved result, or a store.", metavar="DIR")],
+    out: Annotated[
+        Path | None, typer.Option("-o", "--out", help="Write a report too.", metavar="OUT.html")
+    ] = None,
+) -> None:
+    """Show a saved result, or how far the runs in a store have come."""
+    from foldwise.cli.report import report
+
+    report(folder, out)
+
+
+@_command
 def demo() -> None:
     """See plain folds flatter a model, on a made-up table."""
     from foldwise.cli.demo import demo

@@ -112,6 +112,10 @@ class Models:
     ] = None
     permutations: Annotated[int | None, _models("Test the winner against N shuffles.", metavar="N")] = None
     jobs: Annotated[int | None, _models("Cores to use. Default: all.", metavar="N")] = None
+    store: Annotated[Path | None, _models("Keep finished work here, and resume from it.", metavar="DIR")] = (
+        None
+    )
+    scheduler: Annotated[str | None, _models("Fit on this Dask cluster.", metavar="ADDRESS")] = None
 
 
 @dataclass(frozen=True)

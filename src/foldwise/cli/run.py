@@ -11,6 +11,7 @@ from foldwise.cli.opening import open_study
 from foldwise.cli.options import Folds, Models, Output, Roles, Source
 from foldwise.cli.outcome import Outcome, check_output, show
 from foldwise.data import Data
+from foldwise.engine.cluster import connected
 from foldwise.errors import InputError
 from foldwise.procedures.grid import untuned
 from foldwise.results import Curve
@@ -19,8 +20,21 @@ from foldwise.text import listed, quote
 
 
 def run(source: Source, roles: Roles, folding: Folds, models: Models, output: Output) -> None:
+    with connected(models.scheduler) as client:
+        _run(source, roles, folding, models, output, client)
+
+
+def _run(source: Source, roles: Roles, folding: Folds, models: Models, output: Output, client: Any) -> None:
     curve = models.validation_curve and _parameter_values(models.validation_curve)
-    study = open_study(source, roles, folding, interval=output.interval, n_jobs=models.jobs)
+    study = open_study(
+        source,
+        roles,
+        folding,
+        interval=output.interval,
+        n_jobs=models.jobs,
+        store=models.store,
+        executor=client,
+    )
     if models.final and not len(study.test_rows):
         raise InputError("--final needs a test set. Set one aside, say with --test 20%.")
     check_output(output, study, [source.table, folding.cv])

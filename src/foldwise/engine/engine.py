@@ -1,25 +1,28 @@
 """Serving a request."""
 
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from foldwise import threads
 from foldwise.data import Array
 from foldwise.engine.lanes import run_in_lanes
+from foldwise.engine.warned import merged_warnings
 from foldwise.errors import FitError
 from foldwise.predictions import Cell, Failure, Predictions
 from foldwise.request import Request
 from foldwise.shortcuts import SHORTCUTS, Job, Shortcut, serve
-from foldwise.shortcuts.serve import Execute
+from foldwise.shortcuts.serve import Done, Execute
 from foldwise.text import plain
+
+if TYPE_CHECKING:
+    from foldwise.engine.cluster import Cluster
+    from foldwise.engine.resuming import Keeper
 
 # Reduces a tile's predictions to an array of candidates x splits x anything.
 Scorer: TypeAlias = Callable[[Request, Predictions], Array]
@@ -34,6 +37,9 @@ class Engine:
     progress: Progress | None = None
     merge_warnings: bool = True
     execute: Execute | None = None  # where jobs run; by default in lanes on the local cores
+    cluster: "Cluster | None" = None
+    keeper: "Keeper | None" = None  # of the store
+    observer: Callable[[Request, Predictions], None] | None = None  # shown each tile as it is answered
 
     @property
     def executor(self) -> Execute:
@@ -62,7 +68,7 @@ class Engine:
             if part.failures and not tolerant:
                 cell, failure = next(iter(part.failures.items()))
                 raise FitError(describe_failure(tile, cell, failure)) from failure.error
-            if score and part.succeeded.any():
+            if score and part.scores is None and part.succeeded.any():
                 part.scores = score(tile, part)
             with lock:
                 if score:
@@ -70,16 +76,26 @@ class Engine:
                 else:
                     request.paste(whole, job.tile, part)
                 answered += int(part.answered.sum())
+                if self.observer:
+                    self.observer(tile, part)
                 if self.progress:
                     self.progress(answered, total)
 
         if self.progress:
             self.progress(0, total)
         # Either way the filters are put back, which fits in other threads may leave in disorder.
-        guard = _merged_warnings() if self.merge_warnings else warnings.catch_warnings()
+        guard = merged_warnings() if self.merge_warnings else warnings.catch_warnings()
         with guard, threads.grant(self.cores), threads.limit("blas", self.cores):
-            whole.declined |= serve(request, wanted, self.shortcuts, self.executor, done)
+            whole.declined |= self._serve(request, wanted, done, score)
         return whole
+
+    def _serve(self, request: Request, wanted: Array, done: Done, score: Scorer | None) -> set[str]:
+        # A fitted model is wanted in this process, and no store holds one.
+        cluster, keeper = (None, None) if request.watch else (self.cluster, self.keeper)
+        execute = partial(cluster.execute, score=None if keeper else score) if cluster else self.executor
+        if keeper:
+            execute = partial(keeper.execute, execute)
+        return serve(request, wanted, self.shortcuts, execute, done, prepare=cluster is None)
 
 
 def describe_failure(request: Request, cell: Cell, failure: Failure) -> str:
@@ -90,20 +106,3 @@ def describe_failure(request: Request, cell: Cell, failure: Failure) -> str:
         f"The model failed to {failure.stage} in {where}: {type(failure.error).__name__}: {cause}. "
         "Mend the model, or the rows that it cannot take."
     )
-
-
-@contextmanager
-def _merged_warnings() -> Iterator[None]:
-    """Show equal warnings once, with their count."""
-    caught: list[warnings.WarningMessage] = []
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            yield
-    finally:
-        for (category, message), count in Counter((w.category, str(w.message)) for w in caught).items():
-            counted = message if count == 1 else f"{message.rstrip()} ({count:,} times)"
-            try:
-                warning = category(counted)
-            except TypeError:  # a class of warning with arguments of its own
-                warning = UserWarning(counted)
-            warnings.warn(warning, stacklevel=2)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from time import perf_counter
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.predictions import Predictions, Tile
+from foldwise.predictions import Failure, Predictions, Tile
 from foldwise.request import Request
 from foldwise.shortcuts.base import Declined, Shortcut
 
@@ -40,11 +41,22 @@ class Job:
                 raise
             # Refitting then shows what the user's own model makes of these rows, errors included.
             predictions = tile.blank()
-            predictions.declined.add(_reason(shortcut, error))
+            predictions.declined.add(reason(shortcut, error))
         answered = int(predictions.answered.sum())
         if not predictions.seconds.any():
             predictions.seconds[..., 0] = self.seconds + (perf_counter() - began) / predictions.answered.size
         predictions.served[shortcut.name] += answered
+        return predictions
+
+    def lost(self, tile: Request) -> Predictions:
+        """The outcome of a job that kills its process. Refitting its cells finds the one at fault."""
+        predictions, cause = tile.blank(), "its worker process died twice, by a crash or for lack of memory"
+        if self.claim.later:
+            predictions.declined.add(f"{self.claim.shortcut.name}: {cause}")
+        else:
+            predictions.answered[:] = True
+            cells = product(range(len(tile.candidates)), range(len(tile.splits)))
+            predictions.failures = dict.fromkeys(cells, Failure(ChildProcessError(cause), cause))
         return predictions
 
 
@@ -66,14 +78,14 @@ def claims(
                 if (key := shortcut.family(part.candidates[position], part)) is not None:
                     families.setdefault(key, []).append(position)
             except Exception as error:
-                declined.add(_reason(shortcut, error))
+                declined.add(reason(shortcut, error))
         taken: set[int] = set()
         for members in families.values():
             claim = Claim(shortcut, Tile(tile.candidates[members], tile.splits), shortcuts[rank + 1 :])
             try:
                 shortcut.check(request.slice(claim.tile))
             except Exception as error:
-                declined.add(_reason(shortcut, error))
+                declined.add(reason(shortcut, error))
             else:
                 taken.update(members)
                 yield claim
@@ -81,22 +93,34 @@ def claims(
 
 
 def serve(
-    request: Request, wanted: Array, shortcuts: Sequence[Shortcut], execute: Execute, done: Done
+    request: Request,
+    wanted: Array,
+    shortcuts: Sequence[Shortcut],
+    execute: Execute,
+    done: Done,
+    prepare: bool = True,
 ) -> set[str]:
-    """Run jobs until `done` has had an answer for each wanted cell. Returns why shortcuts declined."""
+    """Run jobs until `done` has had an answer for each wanted cell. Returns why shortcuts declined.
+
+    Without `prepare`, the jobs come with no state, which `execute` then makes where they run.
+    """
     declined: set[str] = set()
-    pending = [(tile, shortcuts) for tile in _rectangles(wanted)]
+    pending = [(tile, shortcuts) for tile in rectangles(wanted)]
+    unanswered: dict[Claim, list[Tile]] = {}
 
     def finish(job: Job, tile: Request, predictions: Predictions) -> None:
         done(job, tile, predictions)
-        pending.extend(
-            (left.within(job.tile), job.claim.later) for left in _rectangles(~predictions.answered)
-        )
+        for left in rectangles(~predictions.answered):
+            unanswered.setdefault(job.claim, []).append(left.within(job.tile))
 
     while pending:
-        jobs = [job for tile, offered in pending for job in _jobs(request, tile, offered, declined)]
-        pending.clear()
+        jobs = [job for tile, offered in pending for job in _jobs(request, tile, offered, declined, prepare)]
         execute(request, jobs, finish)
+        # Joined by claim, so that neither the tiling nor the order of finishing shapes what comes next.
+        pending = [
+            (tile, claim.later) for claim, tiles in unanswered.items() for tile in _joined(claim, tiles)
+        ]
+        unanswered.clear()
     return declined
 
 
@@ -119,22 +143,33 @@ def run_inline(request: Request, jobs: list[Job], done: Done) -> None:
         done(job, tile, job.run(tile))
 
 
-def _jobs(request: Request, tile: Tile, shortcuts: Sequence[Shortcut], declined: set[str]) -> Iterator[Job]:
+def _jobs(
+    request: Request, tile: Tile, shortcuts: Sequence[Shortcut], declined: set[str], prepare: bool
+) -> Iterator[Job]:
     for claim in claims(request, tile, shortcuts, declined):
         family, began = request.slice(claim.tile), perf_counter()
         try:
-            state = claim.shortcut.prepare(family)
+            state = claim.shortcut.prepare(family) if prepare else None
+            share = (perf_counter() - began) / (len(family.candidates) * len(family.splits))
+            parts = claim.shortcut.tiles(family)
         except Exception as error:
-            declined.add(_reason(claim.shortcut, error))
-            yield from _jobs(request, claim.tile, claim.later, declined)
-            continue
-        share = (perf_counter() - began) / (len(family.candidates) * len(family.splits))
-        yield from (
-            Job(claim, part.within(claim.tile), state, share) for part in claim.shortcut.tiles(family)
-        )
+            if not claim.later:
+                raise
+            declined.add(reason(claim.shortcut, error))
+            yield from _jobs(request, claim.tile, claim.later, declined, prepare)
+        else:
+            yield from (Job(claim, part.within(claim.tile), state, share) for part in parts)
 
 
-def _rectangles(cells: Array) -> list[Tile]:
+def _joined(claim: Claim, tiles: list[Tile]) -> list[Tile]:
+    candidates, splits = claim.tile
+    cells = np.zeros((len(candidates), len(splits)), bool)
+    for tile in tiles:
+        cells[candidates.searchsorted(tile.candidates)[:, None], splits.searchsorted(tile.splits)] = True
+    return [part.within(claim.tile) for part in rectangles(cells)]
+
+
+def rectangles(cells: Array) -> list[Tile]:
     """Cover the marked cells with a tile for each set of candidates that lack the same splits."""
     alike: dict[bytes, list[int]] = {}
     for candidate in np.flatnonzero(cells.any(axis=1)).tolist():
@@ -142,5 +177,5 @@ def _rectangles(cells: Array) -> list[Tile]:
     return [Tile(np.array(members), np.flatnonzero(cells[members[0]])) for members in alike.values()]
 
 
-def _reason(shortcut: Shortcut, error: Exception) -> str:
+def reason(shortcut: Shortcut, error: Exception) -> str:
     return f"{shortcut.name}: {error if isinstance(error, Declined) else repr(error)}"

@@ -1,0 +1,125 @@
+"""What a function, a class or a module consists of, as values that can be fingerprinted.
+
+The user's own code is read from memory, since that is what runs: its file may have been edited since the
+import, and a notebook has none. Line numbers and comments are no part of it.
+"""
+
+import dis
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.util import resolve_name
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from foldwise.store.libraries import is_own, release
+
+# Through these, code reaches other code that no reading of it can find.
+_DYNAMIC = {"eval", "exec", "globals", "__import__", "import_module", "run_path", "exec_module"}
+_BOOKKEEPING = {
+    *("__dict__", "__weakref__", "__doc__", "__module__", "__slotnames__", "__firstlineno__", "_abc_impl"),
+    *("__annotations__", "__annotate_func__", "__annotations_cache__", "__orig_bases__", "__parameters__"),
+    *("__name__", "__file__", "__cached__", "__loader__", "__spec__", "__path__", "__package__"),
+    *("__builtins__", "__warningregistry__"),
+}
+
+
+class Untraceable(Exception):
+    """What a model does cannot be told from the model. The message says why."""
+
+
+def of_function(function: FunctionType) -> Any:
+    # Not `__module__`, which a decorator copies from the function that it wraps.
+    module, code = function.__globals__.get("__name__") or "", function.__code__
+    captured = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # a variable with no value yet
+            captured.append(cell.cell_contents)
+    bound = captured, function.__defaults__, function.__kwdefaults__
+    if not is_own(module):
+        return of_library(module), code.co_qualname, code.co_firstlineno, bound
+    return code, bound, _members(function), list(_reached(function))
+
+
+def of_code(code: CodeType) -> Any:
+    arguments = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
+    names = code.co_name, code.co_names, code.co_varnames, code.co_freevars
+    return code.co_code, code.co_exceptiontable, code.co_consts, names, arguments
+
+
+def of_class(kind: type) -> Any:
+    if not is_own(kind.__module__) or (kind.__module__ in sys.modules and _compiled(kind.__module__)):
+        return of_name(kind.__module__, kind.__qualname__)
+    made_here = "<locals>" in kind.__qualname__
+    return kind.__name__, made_here, type(kind), kind.__bases__, _members(kind)
+
+
+def of_module(module: ModuleType) -> Any:
+    if not is_own(module.__name__):
+        return of_library(module.__name__)
+    return Path(str(module.__file__)).read_bytes() if _compiled(module.__name__) else _members(module)
+
+
+def of_name(module: str, name: str) -> Any:
+    """For what can only be named, such as a compiled function."""
+    return name, sys.modules[module] if is_own(module) else of_library(module)
+
+
+def of_library(module: str) -> Any:
+    return module, release(module.partition(".")[0])
+
+
+def _members(holder: Any) -> dict[str, Any]:
+    return {name: value for name, value in sorted(vars(holder).items()) if name not in _BOOKKEEPING}
+
+
+def _compiled(module: str) -> bool:
+    return str(getattr(sys.modules.get(module), "__file__", "")).endswith(tuple(EXTENSION_SUFFIXES))
+
+
+def _reached(function: FunctionType) -> Iterator[Any]:
+    """The global values that a function reads, and the modules that it imports."""
+    scope = function.__globals__
+    for code in _nested(function.__code__):
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for at, step in enumerate(steps):
+            name, is_global = step.argval, step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
+            if step.opcode in dis.hasname and _is_dynamic(name, is_global, steps[at - 1].argval):
+                raise Untraceable(f"{function.__name__} finds code as it runs, with {name}")
+            if is_global and name in scope:
+                yield name, scope[name]
+            elif step.opname == "IMPORT_NAME":
+                level, members = steps[at - 2].argval, steps[at - 1].argval
+                module = resolve_name("." * level + name, scope.get("__package__"))
+                yield from _imported(module, members or ())
+
+
+def _is_dynamic(name: str, is_global: bool, owner: Any) -> bool:
+    if name in ("eval", "exec", "globals"):  # a network's `eval` method is harmless
+        return is_global
+    return name in _DYNAMIC or (name == "modules" and owner == "sys")
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _imported(module: str, members: tuple[str, ...]) -> Iterator[Any]:
+    top = module.partition(".")[0]
+    if not is_own(module):
+        yield of_library(module)
+        return
+    try:
+        loaded = import_module(module)
+    except ImportError as error:
+        raise Untraceable(f"it imports {module}, which cannot be found") from error
+    for member in members:
+        yield getattr(loaded, member) if hasattr(loaded, member) else import_module(f"{module}.{member}")
+    if not members:
+        yield sys.modules[top]
