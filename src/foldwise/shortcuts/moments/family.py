@@ -139,8 +139,13 @@ class Family:
     def targets(self) -> Array:
         """Rows x columns: the target, or each candidate's shuffle of it."""
         values = self.truth.values.reshape(len(self.truth.values), -1)
-        shuffles = [values.take(each.shuffle(), axis=0) for each in self.request.candidates if each.shuffle]
-        return np.ascontiguousarray(np.vstack([each.T for each in shuffles]).T) if shuffles else values
+        shuffles = [each.shuffle for each in self.request.candidates if each.shuffle]
+        if not shuffles:
+            return values
+        targets = np.empty((len(values), len(shuffles), values.shape[1]), values.dtype)
+        for at, shuffle in enumerate(shuffles):
+            targets[:, at] = values.take(shuffle(), axis=0)
+        return targets.reshape(len(values), -1)
 
     def gauge(self, table: Table) -> Gauge:
         weights, targets = self.weights(), self.targets()
