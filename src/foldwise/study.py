@@ -1,12 +1,14 @@
 """The front door: say once what is true of the rows, and every split obeys it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from typing import Any, Literal
 
 from foldwise import threads
-from foldwise.data import Array
+from foldwise.audit import Settled, audit, judge, settle
+from foldwise.data import Array, Data
 from foldwise.data.declare import declare
 from foldwise.data.target import with_positive
 from foldwise.engine import Engine
@@ -22,6 +24,7 @@ from foldwise.procedures.runner import Runner
 from foldwise.procedures.validation import validate
 from foldwise.report import phrases, terminal
 from foldwise.results import Comparison, Curve, Explanation, PermutationTest, Result
+from foldwise.results.audit import Audit
 from foldwise.splits import final_plan, make_plan, with_plan_roles
 from foldwise.stats import Interval, check_interval
 from foldwise.text import plain
@@ -77,9 +80,9 @@ class Study:
             task=task,
             seed=seed,
         )
-        rows = with_plan_roles(rows, cv)
-        self.plan = make_plan(rows, cv, test)
+        rows, self.plan, self._inferred = settle(rows, cv, test) if infer else _as_declared(rows, cv, test)
         self.data = with_positive(rows, positive, self.plan.test_rows)
+        self.findings = self._inferred  # about the data; every result carries them
 
     @property
     def test_rows(self) -> Array:
@@ -97,14 +100,12 @@ class Study:
 
     def test(self, model: Any, metrics: Any = None) -> Result:
         """Fit on all other rows and score on the test set. The result holds the fitted `.model`."""
-        if not len(self.plan.test_rows):
-            raise InputError("This study has no test set. Set one aside when you make it, say with test=0.2.")
         entry = enter(model, self.data, final_plan(self.data, self.plan), metrics)
         return self._runner.result(entry, self._look)
 
     def score(self, predictions: Any, metrics: Any = None, *, name: str = "predictions") -> Result:
         """Score out-of-fold predictions made elsewhere, laid out like `result.predictions`."""
-        return score_outside(name, predictions, self.data, self.plan, metrics, self._interval)
+        return self._judged(score_outside(name, predictions, self.data, self.plan, metrics, self._interval))
 
     def learning_curve(self, model: Any, sizes: Sequence[float] = curves.SHARES, metric: Any = None) -> Curve:
         """The score when only these shares of each training fold are used."""
@@ -124,18 +125,36 @@ class Study:
         with self._runner.working(entry) as engine:
             return permutation.permutation_test(engine, entry, n)
 
+    def audit(self, *, quick: bool = False) -> Audit:
+        """Look for leaks, and price each with a quick model. Later results carry what it finds.
+
+        `quick` works on a smaller sample.
+        """
+        found = audit(self._runner.engine, self.data, self.plan, self._inferred, quick=quick)
+        self.findings = tuple(found)
+        return found
+
     def explain(self, model: Any) -> Explanation:
         """Without fitting: how many fits a run takes, and which shortcut stands in for them, or why none."""
         return explain(self._runner.engine, enter(model, self.data, self.plan, None))
 
     def __repr__(self) -> str:
-        return terminal.paragraph([*phrases.setting(self.data, self.plan), *self.plan.notes])
+        setting = terminal.paragraph([*phrases.setting(self.data, self.plan), *self.plan.notes])
+        return terminal.join(setting, terminal.findings(self.findings))
 
     def _validate(self, engine: Engine, entry: Entry, keep_model: bool = False) -> Result:
-        return validate(engine, entry, self._interval, keep_model=keep_model)
+        return self._judged(validate(engine, entry, self._interval, keep_model=keep_model))
+
+    def _judged(self, result: Result) -> Result:
+        return replace(result, findings=(*self.findings, *judge(result)))
 
     def _look(self, engine: Engine, entry: Entry) -> Result:
         return self._looks.count(self._validate(engine, entry, keep_model=True))
+
+
+def _as_declared(data: Data, cv: Any, test: Any) -> Settled:
+    data = with_plan_roles(data, cv)
+    return Settled(data, make_plan(data, cv, test), ())
 
 
 def _cores(n_jobs: int | None) -> int:

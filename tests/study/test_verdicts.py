@@ -60,7 +60,7 @@ def test_a_second_model_spends_the_test_set():
 
 def test_refusals():
     study = fw.Study(*numbers())
-    with pytest.raises(fw.InputError, match="This study has no test set"):
+    with pytest.raises(fw.InputError, match="No rows were set aside for a test"):
         study.test(Ridge())
     with pytest.raises(fw.InputError, match="Cannot compare 1 model"):
         study.compare({"only": Ridge()})

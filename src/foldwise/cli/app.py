@@ -62,6 +62,22 @@ def run(source: Source, roles: Roles, folding: Folds, models: Models, output: Ou
 
 
 @_command
+def audit(
+    source: Source,
+    roles: Roles,
+    folding: Folds,
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    fail_on: Annotated[
+        str | None, typer.Option(help="Exit with 1 on such a finding.", metavar="leak")
+    ] = None,
+) -> None:
+    """Look for leaks, and say what each is worth."""
+    from foldwise.cli.audit import audit
+
+    audit(source, roles, folding, json, fail_on)
+
+
+@_command
 def split(
     source: Source,
     roles: Roles,

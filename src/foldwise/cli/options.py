@@ -112,9 +112,7 @@ class Models:
     ] = None
     permutations: Annotated[int | None, _models("Test the winner against N shuffles.", metavar="N")] = None
     jobs: Annotated[int | None, _models("Cores to use. Default: all.", metavar="N")] = None
-    store: Annotated[Path | None, _models("Keep finished work here, and resume from it.", metavar="DIR")] = (
-        None
-    )
+    store: Annotated[Path | None, _models("Keep finished work here, and resume.", metavar="DIR")] = None
     scheduler: Annotated[str | None, _models("Fit on this Dask cluster.", metavar="ADDRESS")] = None
 
 
@@ -124,4 +122,5 @@ class Output:
     interval: Annotated[Literal["default", "corrected_t"], _output("The kind of interval.")] = "default"
     by: Annotated[str | None, _output("Also score within each value of this column.", metavar="COL")] = None
     predictions: Annotated[Path | None, _output("Write the winner's predictions.", metavar="OUT.csv")] = None
+    report: Annotated[Path | None, _output("Write a report.", metavar="OUT.html")] = None
     json: Annotated[bool, _output("Print one JSON object.", "--json")] = False

@@ -1,6 +1,7 @@
 """What a scoring command found, as text or as JSON."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
@@ -35,7 +36,7 @@ class Outcome:
 
 def check_output(output: Output, study: Study, inputs: list[str | None]) -> None:
     """Refuse before any fit what `show` could not do after them."""
-    require_writable([output.predictions], inputs)
+    require_writable([output.predictions, output.report], inputs)
     if output.by:
         find_column(study.data.table, output.by, "--by")
 
@@ -45,6 +46,15 @@ def show(outcome: Outcome, output: Output) -> None:
     print(as_json(_fields(outcome, by)) if output.json else _text(outcome, by), flush=True)
     if output.predictions:
         write_csv(outcome.best.predictions, output.predictions)
+    if output.report:
+        (outcome.comparison or outcome.best).report(
+            output.report,
+            by=output.by,
+            curves=outcome.curves,
+            permutation=outcome.permutation,
+            test=outcome.test,
+            command=["foldwise", *sys.argv[1:]],
+        )
 
 
 def as_json(fields: Mapping[str, Any]) -> str:
@@ -97,7 +107,7 @@ def _fields(outcome: Outcome, by: pd.DataFrame | None) -> dict[str, Any]:
     results = comparison.results if comparison else {outcome.name: best}
     notes = [*best.plan.notes, *(comparison or best).notes, *(test.notes if test else ()), *outcome.notes]
     return {
-        **study_fields(best.data, best.plan, best.findings),
+        **study_fields(best.data, best.plan, (comparison or best).findings),
         "models": {name: _scores(result) for name, result in results.items()},
         "comparison": comparison and _comparison(comparison),
         "test": test and {"model": outcome.name, "looks": test.looks, "scores": _scores(test)},

@@ -41,6 +41,8 @@ def _run(source: Source, roles: Roles, folding: Folds, models: Models, output: O
     metrics = output.metric or None
     with results_only():
         chosen = choose_models(_names(models.model), study.data, models.tune)
+        if not roles.no_infer:
+            study.audit(quick=True)
         comparison = study.compare(chosen, metrics) if len(chosen) > 1 else None
         name = comparison.best if comparison else next(iter(chosen))
         best = comparison[name] if comparison else study.run(chosen[name], metrics)

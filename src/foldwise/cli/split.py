@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from foldwise.cli.console import as_options
 from foldwise.cli.opening import open_study
 from foldwise.cli.options import Folds, Roles, Source
 from foldwise.cli.writing import require_writable
@@ -12,4 +13,4 @@ def split(source: Source, roles: Roles, folding: Folds, out: Path, id: str | Non
     require_writable([out], [source.table])
     study = open_study(source, roles, folding, scored=False)
     study.plan.save(out, id=id)
-    print(f"{study}\nWritten to {quote(out)}.")
+    print(f"{as_options(str(study))}\nWritten to {quote(out)}.")

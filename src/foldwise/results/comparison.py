@@ -85,8 +85,8 @@ class Comparison(Shown):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """Those about the data, and about the best model."""
-        return self[self.best].findings
+        """Those about the data, once, and those about each model."""
+        return tuple(dict.fromkeys(finding for name in self.ranking for finding in self[name].findings))
 
     @property
     def notes(self) -> list[str]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from foldwise.data import Data
 from foldwise.errors import InputError
+from foldwise.metrics import plain_name
 from foldwise.plan import Plan
 from foldwise.report import terminal
 from foldwise.results.breakdown import breakdown
@@ -39,14 +40,14 @@ class Result(Shown):
     origin: Origin | Provenance | None = None  # a loaded result is given its provenance here
 
     def __getitem__(self, metric: str) -> Score:
-        if metric not in self.estimates:
+        if metric not in self:
             raise InputError(
                 f"This result has no score {quote(metric)}. {suggestion(metric, self.estimates)}"
             )
-        return self.estimates[metric]
+        return self.estimates.get(metric) or self.estimates[plain_name(metric)]
 
     def __contains__(self, metric: str) -> bool:
-        return metric in self.estimates
+        return metric in self.estimates or plain_name(metric) in self.estimates
 
     @property
     def data(self) -> Data:
