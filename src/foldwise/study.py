@@ -142,14 +142,16 @@ class Study:
         setting = terminal.paragraph([*phrases.setting(self.data, self.plan), *self.plan.notes])
         return terminal.join(setting, terminal.findings(self.findings))
 
-    def _validate(self, engine: Engine, entry: Entry, keep_model: bool = False) -> Result:
-        return self._judged(validate(engine, entry, self._interval, keep_model=keep_model))
+    def _validate(self, engine: Engine, entry: Entry) -> Result:
+        return self._judged(validate(engine, entry, self._interval))
 
     def _judged(self, result: Result) -> Result:
         return replace(result, findings=(*self.findings, *judge(result)))
 
     def _look(self, engine: Engine, entry: Entry) -> Result:
-        return self._looks.count(self._validate(engine, entry, keep_model=True))
+        # One small split is too noisy to judge a model by, so it carries the data's findings alone.
+        result = validate(engine, entry, self._interval, keep_model=True)
+        return self._looks.count(replace(result, findings=self.findings))
 
 
 def _as_declared(data: Data, cv: Any, test: Any) -> Settled:

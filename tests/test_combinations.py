@@ -1,0 +1,53 @@
+"""Features that were built apart, used together."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from distributed import Client
+from scipy import sparse
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import Ridge
+from sklearn.tree import DecisionTreeRegressor
+
+import foldwise as fw
+from tests.samples import numbers, panel
+
+
+def test_groups_with_weights_with_tuning_with_the_store(tmp_path):
+    table = panel().assign(w=lambda t: 1 + t["day"] % 3)
+    tuned = fw.tune(DecisionTreeRegressor(), {"max_depth": [1, 2]})
+
+    def run(weight="w", **more):
+        drop = ["row"] if weight else ["row", "w"]
+        return fw.Study(
+            table, "y", group="shop", weight=weight, drop=drop, cv=fw.kfold(4, repeats=1), **more
+        ).run(tuned)
+
+    plain, first, again, unweighted = (
+        run(),
+        run(store=tmp_path),
+        run(store=tmp_path),
+        run(None, store=tmp_path),
+    )
+    assert plain["rmse"] == first["rmse"] == again["rmse"] != unweighted["rmse"]
+    assert set(again.served) == {"store"} and "store" not in unweighted.served
+
+
+def test_polars_with_time_with_the_report_and_a_saved_result(tmp_path):
+    frame = panel().assign(day=lambda t: pd.to_datetime(t["day"], unit="D", utc=True)).drop(columns="row")
+    result = fw.Study(pl.from_pandas(frame), "y", time="day", horizon="2d").run(Ridge())
+    assert result["r2"].folds == pytest.approx(
+        fw.Study(frame, "y", time="day", horizon="2d").run(Ridge())["r2"].folds
+    )
+    assert "1970-01-" in result.report(tmp_path / "page.html", by="shop").read_text()
+    assert str(fw.load(result.save(tmp_path / "saved"))) == str(result)
+
+
+def test_sparse_input_with_a_comparison_on_dask():
+    X, y = numbers(120)
+    X = sparse.csr_array(np.where(np.abs(X) > 0.5, X, 0))
+    models = {"ridge": fw.tune(Ridge(), {"alpha": [1, 10]}), "mean": DummyRegressor()}
+    with Client(processes=False, n_workers=1, host="127.0.0.1", dashboard_address=None) as client:
+        remote = fw.Study(X, y, cv=fw.kfold(3, repeats=1), executor=client).compare(models)
+    assert str(remote) == str(fw.Study(X, y, cv=fw.kfold(3, repeats=1)).compare(models))
