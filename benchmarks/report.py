@@ -66,9 +66,10 @@ def main():
         for score in (regression, two_classes, many_classes, time, comparison):
             _, small, _ = measure(score, FEW_ROWS, path, clock)
             scoring, large, size = measure(score, options.rows, path, clock)
+            times = f"{large:6.2f} s{small:7.2f} s{scoring:8.2f} s"
             met = large <= small + scoring and size < MOST_BYTES
             print(
-                f"{score.__name__:14}{large:6.2f} s{small:7.2f} s{scoring:8.2f} s{size / 1e3:6.0f} kB   {met}",
+                f"{score.__name__:14}{times}{size / 1e3:6.0f} kB   {met}",
                 flush=True,
             )
 

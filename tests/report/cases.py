@@ -92,6 +92,13 @@ def multilabel():
     return Study(frame, ["y", "rock", "jazz"], cv=3).run(KNeighborsClassifier()), {}
 
 
+def long_numbers():
+    frame, names = table(120), ["rmse", "mae", "r2", "mse", "mape", "max_error", "explained_variance"]
+    study = Study(frame.assign(y=1e9 + frame.y), "y", cv=fw.kfold(3, repeats=1))
+    curve = study.validation_curve(Ridge(), "alpha", [1e-4, 1, 2, 3, 1e4])
+    return study.run(Ridge(), names), {"by": frame.a > 0, "curves": curve}
+
+
 def one_out():
     return Study(classes(["no", "yes"], 60), "y", cv=fw.leave_one_out()).run(GaussianNB()), {}
 
@@ -123,6 +130,6 @@ CASES = {
     each.__name__: cache(each)
     for each in (
         regression, two_classes, many_classes, time, comparison, odd_labels, several_outputs, multilabel,
-        one_out, holdout, final, panel, labels_only,
+        long_numbers, one_out, holdout, final, panel, labels_only,
     )
 }  # fmt: skip

@@ -50,9 +50,10 @@ def _scheme(plan: "Plan") -> str:
 def _roles(subject: Subject) -> Iterator[str]:
     plan, data = subject.result.plan, subject.result.data
     group, time = data.group, data.time
-    if group:
+    asked = plan.description.partition(": scores ")[2]  # given folds need not obey what was only inferred
+    if group and asked.startswith("a new "):
         yield f"No {group.noun} had rows on both sides of a split{_inferred(group.inferred, 'grouping')}."
-    if time and plan.kind != "purged":
+    if time and "later" in asked and plan.kind != "purged":
         gap = f", by at least {time.horizon}" if time.horizon else ""
         yield f"Training rows preceded the rows that were scored{gap}{_inferred(time.inferred, 'order')}."
     if data.weight is not None:

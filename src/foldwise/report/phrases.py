@@ -1,7 +1,7 @@
 """Numbers and sentences that every way of showing a result shares."""
 
 from collections.abc import Iterable, Mapping
-from math import floor, isfinite, log10
+from math import floor, isfinite, isnan, log10
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -84,14 +84,14 @@ def task(data: Data) -> str:
 def answer(name: str, score: "Score", plan: Plan, reference: float | None = None) -> str:
     """One model's score in one sentence, with the baseline's where that is given."""
     asked = plain(plan.description.partition(": scores ")[2])
-    where = " on the test set" if plan.kind == "test" else f" on {asked}" if asked else ""
+    where = "the test set" if plan.kind == "test" else asked
+    opening = f"{f'On {where}, the' if where else 'The'} {plain(score.name)} of {plain(name)} is"
     if not isfinite(score.value):
-        return f"{plain(name)} has no finite {plain(score.name)}{where}."
+        return f"{opening} {'undefined' if isnan(score.value) else 'infinite'}."
     like = scale((score.value, score.low, score.high))
     known = reference is not None and isfinite(reference) and name != "baseline"
     against = f", against {number(reference, like)} for the baseline" if known else ""
-    scored = f"{plain(name)} scores {number(score.value, like)} in {plain(score.name)}{where}"
-    return f"{scored}{_interval(score.low, score.high, like)}{against}."
+    return f"{opening} {number(score.value, like)}{_interval(score.low, score.high, like)}{against}."
 
 
 def baseline(truth: Truth) -> str:
@@ -150,12 +150,15 @@ def verdict(comparison: "Comparison") -> str:
         f"{plain(best)} is ahead of {plain(second)} by {number(abs(difference.value), like)} in "
         f"{plain(comparison.metric)}{_interval(low, high, like)}"
     )
+    if difference.value == 0:
+        lead = f"{plain(best)} and {plain(second)} have the same {plain(comparison.metric)}"
     close = comparison.tied
     if not close:
         return f"{lead}: it is the {'better' if len(comparison.ranking) == 2 else 'best'} on these data."
     if close == [second]:
         return f"{lead}: these data cannot tell them apart."
-    return f"{lead}: these data cannot tell it from {listed(close, last='or')}."
+    which = plain(best) if difference.value == 0 else "it"
+    return f"{lead}: these data cannot tell {which} from {listed(close, last='or')}."
 
 
 def _interval(low: float, high: float, like: float) -> str:

@@ -36,7 +36,7 @@ def confusion(ax: Axes, subject: Subject) -> str:
         if count <= 4 or share >= 0.005:
             text = f"{100 * share:.0f}" if count > 4 else phrases.share(share)
             text += f"\n{counts[row, column]:,}" if count <= 4 and batch.w is None else ""
-            ax.text(column, row, text, ha="center", va="center", size="small" if count > 6 else None)
+            ax.text(column, row, text, ha="center", va="center", size=8 if count > 6 else None)
     style.rows(ax, names, 12)
     room = 26 // count  # characters under a column
     upright = count > 3 and max(map(cell_len, names)) > room

@@ -20,7 +20,7 @@ from foldwise.text import quote
 
 GRID = np.linspace(0, 1, 201)
 _MOST_FOLDS, _MOST_LINES = 50, 50
-_MOST_SCORES = 2_000_000  # rows x classes, which are sorted
+_MOST_SCORES = 1_000_000  # rows x classes, which are sorted
 
 # From the weight of the positives and of the negatives above each threshold, to a height at each of GRID.
 Shape = Callable[[Array, Array], Array]

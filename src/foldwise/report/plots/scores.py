@@ -1,7 +1,7 @@
 """Scores with their intervals, their differences, and the same fits on their training rows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,6 +15,7 @@ from foldwise.report.subject import Subject
 from foldwise.stats import Score
 
 _MOST_DOTS = 100
+_BAR: dict[str, Any] = {"lw": 2.2, "solid_capstyle": "butt"}  # it ends where the interval does
 
 
 class _Row(NamedTuple):
@@ -40,7 +41,7 @@ def scores(ax: Axes, subject: Subject) -> str:
         name = f"test set: {subject.tested_name}" if subject.comparison else "test set"
         rows.append(_row(name, test[metric])._replace(folds=np.empty(0), colour=style.ORANGE))
     _intervals(ax, rows, subject.result.plan, "score")
-    ax.set_xlabel(style.direction(subject.score))
+    ax.set_xlabel(style.direction(subject.score.name, subject.score.higher_is_better))
     return caption + more
 
 
@@ -53,7 +54,8 @@ def differences(ax: Axes, subject: Subject) -> str:
         lead = subject.comparison.difference(subject.name, name, best.name)
         with np.errstate(invalid="ignore"):
             folds = np.subtract(best.folds, subject.models[name][best.name].folds)
-        rows.append(_Row(f"over {name}", *(sign * np.array([lead.value, lead.low, lead.high])), sign * folds))
+        lead = lead if best.higher_is_better else -lead
+        rows.append(_Row(f"over {name}", lead.value, lead.low, lead.high, sign * folds))
     ax.axvline(0, color=style.GREY, lw=1, ls="--")
     _intervals(ax, rows, subject.result.plan, "lead")
     ax.set_xlabel(f"Lead of {style.label(subject.name, 14)} in {style.label(best.name, 18)}")
@@ -83,7 +85,7 @@ def training(ax: Axes, subject: Subject) -> str:
         folds = metric.folds(metric.tally(trained))[0]
         seen = _Row("training", subject.score.train, np.nan, np.nan, folds, style.GREY)
         _intervals(ax, [_row(held, subject.score), seen], plan, "score")
-    ax.set_xlabel(style.direction(metric))
+    ax.set_xlabel(style.direction(metric.name, metric.higher_is_better))
     return (
         "The same fits, scored on a sample of their own training rows. "
         "A wide gap is what a model learns that does not carry over."
@@ -97,11 +99,11 @@ def _row(name: str, score: Score) -> _Row:
 def _intervals(ax: Axes, rows: Sequence[_Row], plan: Plan, noun: str) -> None:
     # The score of one row, or of the only fold, tells nothing more.
     spread = len(plan) > 1 and not one_row_folds(plan)
-    keys = {}
+    keys: dict[str, Any] = {}
     for at, row in enumerate(rows):
         keys.setdefault(noun, style.dots(ax, row.value, at - 0.12 * spread, row.colour, 8, zorder=3))
         if np.isfinite([row.low, row.high]).all():
-            line = ax.plot([row.low, row.high], [at - 0.12 * spread] * 2, color=row.colour, lw=2.2)[0]
+            line = ax.plot([row.low, row.high], [at - 0.12 * spread] * 2, color=row.colour, **_BAR)[0]
             keys.setdefault("95% interval", line)
         if spread and len(folds := row.folds[style.spaced(len(row.folds), _MOST_DOTS)]):
             marks = style.dots(ax, folds, np.full(len(folds), at + 0.2), style.GREY, 6, marker="|", mew=1)

@@ -1,11 +1,11 @@
 """Tuning, curves and the permutation test."""
 
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from foldwise.report import phrases, tables
 from foldwise.report.plots import style
@@ -56,7 +56,7 @@ def curve(ax: Axes, shown: "Curve") -> str:
     x = np.arange(len(values))
     if numeric := all(isinstance(value, Real) and np.isfinite(float(value)) for value in values):
         x, table = np.sort(np.array(values, float)), table.iloc[np.argsort(values)]
-    look = {"lw": 1.6 if numeric else 0, "ms": 5, "mew": 0}
+    look: dict[str, Any] = {"lw": 1.6 if numeric else 0, "ms": 5, "mew": 0}
     if table["train"].notna().any():
         ax.plot(x, table["train"], color=style.GREY, marker="s", label="training", **look)
     ax.plot(x, table["value"], color=style.BLUE, marker="o", label="validation", zorder=3, **look)
@@ -67,15 +67,15 @@ def curve(ax: Axes, shown: "Curve") -> str:
         at = style.spaced(len(x), 12)
         names = [style.label(tables.cell(values[each]), 14) for each in at]
         ax.set_xticks(x[at], names, rotation=90 if max(map(len, names)) * len(at) > 30 else 0)
-    elif x[0] > 0 and x[-1] >= 50 * x[0]:
+    elif x[0] > 0 and x[-1] >= 100 * x[0]:
         ax.set_xscale("log")
-        marked = x[style.spaced(len(x), 5)]
-        ax.set_xticks(marked, [f"{value:,.6g}" for value in marked])
+        ax.xaxis.set_major_locator(LogLocator(numticks=5))
+        ax.xaxis.set_major_formatter("{x:,g}")
         ax.xaxis.set_minor_locator(NullLocator())
     style.numbers(ax.yaxis)
     style.legend(ax)
     ax.set_xlabel("Training rows" if shown.along == "rows" else style.label(shown.along))
-    ax.set_ylabel(style.direction(shown, shown.metric).replace(" (", "\n("))
+    ax.set_ylabel(style.direction(shown.metric, shown.higher_is_better))
     bars = "Bars span the mean ± sd of the fold scores. " if table["sd"].notna().any() else ""
     return bars + (
         "If the validation score still improves at the right, more rows should help."
@@ -90,7 +90,7 @@ def permutation(ax: Axes, shown: "PermutationTest") -> str:
     counts, edges = np.histogram(null.astype(np.float32).astype(float), min(25, len(null) // 4 + 1))
     ax.stairs(counts, edges, fill=True, color=style.GREY, label="shuffled target")
     ax.axvline(shown.value, color=style.BLUE, lw=2.2, label="real target")
-    ax.set(xlabel=style.direction(shown, shown.metric), ylabel="Runs")
+    ax.set(xlabel=style.direction(shown.metric, shown.higher_is_better), ylabel="Runs")
     style.numbers(ax.xaxis)
     ax.locator_params(axis="y", integer=True, nbins=4)
     style.legend(ax)

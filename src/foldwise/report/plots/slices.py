@@ -1,6 +1,7 @@
 """The score in each period, and at each value of a column."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,6 +16,8 @@ from foldwise.report.plots.folds import mark_times
 from foldwise.report.subject import Subject, first_folds
 
 _PERIODS, _LEAST_IN_PERIOD, _MOST_PERIODS = 15, 50, 200
+_OWN: dict[str, Any] = {"color": style.BLUE, "marker": "o", "ms": 4.5, "mew": 0, "zorder": 3}
+_BASELINE: dict[str, Any] = {"color": style.GREY, "lw": 1, "ls": "--"}
 
 
 def has_periods(subject: Subject) -> bool:
@@ -31,25 +34,21 @@ def periods(ax: Axes, subject: Subject) -> str:
     assert time is not None
     ticks = time.ticks[batch.segments.rows]
     entries = _stretches(ticks, batch.segments)
-    middles = np.array([np.quantile(ticks[entries[at]], 0.5, method="lower") for at in range(len(entries))])
+    middles = np.add.reduceat(ticks[entries.rows], entries.bounds[:-1], dtype=float) / entries.sizes
     order, handles = middles.argsort(), {}
-    lines = [(subject.name, batch, {"color": style.BLUE, "marker": "o", "ms": 4.5, "mew": 0, "zorder": 3})]
+    lines = [(subject.name, batch, _OWN)]
     if np.isfinite(subject.reference.value) and subject.name != "baseline":
         naive = first_folds(subject.naive.batch, len(batch.segments))
-        lines.append(("baseline", naive, {"color": style.GREY, "lw": 1, "ls": "--"}))
+        lines.append(("baseline", naive, _BASELINE))
     for name, each, look in lines:
         if (tally := subject.tally(_regrouped(each, entries))) is not None:
             handles[style.label(name, 22)] = ax.plot(middles[order], metric.folds(tally)[0, order], **look)[0]
     style.legend(ax, handles=list(handles.values()), labels=list(handles))
-    ends = np.array(
-        [ticks.min(), np.quantile(ticks[style.spaced(len(ticks), 1001)], 0.5, method="lower"), ticks.max()]
-    )
-    apart = abs((ends[1] - ends[0]) / ((ends[2] - ends[0]) or 1) - 0.5) < 0.08
-    ends = np.unique(ends if apart else ends[::2])
+    ends = _landmarks(ticks)
     mark_times(ax, time, ends, ends)
     style.numbers(ax.yaxis)
     ax.set(
-        ylabel=style.direction(metric).replace(" (", "\n("),
+        ylabel=style.direction(metric.name, metric.higher_is_better),
         xlabel=style.label(", ".join(time.names) or "Time"),
     )
     return f"Each point scores a stretch of about {round(entries.sizes.mean()):,} rows within one fold."
@@ -61,12 +60,20 @@ def by(ax: Axes, subject: Subject) -> str:
     style.dots(ax, frame[score.name], range(len(frame)), size=6.5)
     style.rows(ax, [tables.cell(level) for level in frame.index])
     style.numbers(ax.xaxis)
-    ax.set_xlabel(style.direction(score))
+    ax.set_xlabel(style.direction(score.name, score.higher_is_better))
     return (
         "The dashed line is the score over all rows. A value with few rows can lie far from it by chance."
         + (" One without a dot has no score." if frame[score.name].isna().any() else "")
         + tables.left_out(len(frame), len(subject.breakdown))
     )
+
+
+def _landmarks(ticks: Array) -> Array:
+    """The first and the last moment, and the median where its name would stand clear of theirs."""
+    first, last = ticks.min(), ticks.max()
+    middle = np.quantile(ticks[style.spaced(len(ticks), 1001)], 0.5, method="lower")
+    central = abs((middle - first) / (last - first) - 0.5) < 0.03
+    return np.array([first, middle, last] if central else [first, last])
 
 
 def _stretches(ticks: Array, folds: Segments) -> Segments:

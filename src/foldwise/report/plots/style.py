@@ -18,6 +18,17 @@ GREY, PALE = "#78818c", "#c3cad3"
 
 MOST_ROWS = 15  # of a chart that reads downwards
 _BREAK = re.compile(r"[ _/…-]|[a-z](?=[A-Z])")
+_ROUND: dict[str, Any] = {"steps": [1, 2, 2.5, 5, 10], "min_n_ticks": 3}
+_LETTERS_ABREAST = 36
+
+
+class _Abreast(MaxNLocator):
+    """Fewer ticks where their numbers are long."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        ticks = [tick for tick in super().tick_values(vmin, vmax) if vmin <= tick <= vmax]
+        letters = sum(len(_tick(tick, vmin, vmax)) + 2 for tick in ticks)
+        return ticks[:: 1 + letters // (_LETTERS_ABREAST + 1)]
 
 
 def label(value: object, width: int = 40, lines: int = 1) -> str:
@@ -45,14 +56,12 @@ def rows(ax: Axes, names: Sequence[object], width: int = 15) -> None:
 
 def numbers(axis: Any) -> None:
     """A few round ticks, each written out in full, with no offset or power to find in a corner."""
-    axis.set_major_locator(
-        MaxNLocator(4 if axis.axis_name == "x" else 5, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3)
-    )
+    axis.set_major_locator(_Abreast(4, **_ROUND) if axis.axis_name == "x" else MaxNLocator(5, **_ROUND))
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value, *axis.get_view_interval())))
 
 
 def shares(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_locator(MaxNLocator(5, **_ROUND))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:z.4g}%"))
 
 
@@ -77,8 +86,8 @@ def guide(ax: Axes, x: Any, y: Any, **options: Any) -> Any:
     return ax.plot(x, y, color=GREY, lw=1, ls="--", **options)[0]
 
 
-def direction(metric: Any, name: str | None = None) -> str:
-    return f"{label(name or metric.name, 22)} ({'higher' if metric.higher_is_better else 'lower'} is better)"
+def direction(metric: str, higher_is_better: bool) -> str:
+    return f"{label(metric, 20)} ({'higher' if higher_is_better else 'lower'} is better)"
 
 
 def binned_means(x: Array, y: Array, weight: Array, count: int) -> tuple[Array, Array]:
@@ -108,4 +117,4 @@ def _tick(value: float, low: float, high: float) -> str:
     unit, suffix = next(
         (each for each in units if 1e5 <= size < 1e15 and reach >= each[0] and value), (1, "")
     )
-    return f"{value / unit:,.10g}{suffix}".replace("-", "−")
+    return f"{value / unit:,.12g}{suffix}".replace("-", "−")
