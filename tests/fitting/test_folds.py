@@ -20,6 +20,8 @@ from sklearn.model_selection import (
     HalvingGridSearchCV,
     KFold,
     RandomizedSearchCV,
+    RepeatedStratifiedKFold,
+    ShuffleSplit,
     TunedThresholdClassifierCV,
     cross_val_predict,
 )
@@ -112,12 +114,21 @@ def test_groups_and_time_together(name):
 
 
 def test_the_spy_catches_folds_that_are_not_steered():
-    result = final(GridSearchCV(SpyClassifier(), KNOB, cv=KFold(3)), group=GROUP)
+    result = final(GridSearchCV(SpyClassifier(), KNOB, cv=ShuffleSplit(3)), group=GROUP)
     assert not all(obeys(*pair, ROLES["group"]) for pair in held_out())
     assert (
         "The folds inside GridSearchCV may not obey the study's groups: it was given folds of its own. "
         "Set its cv to a number."
     ) in result.notes
+
+
+@pytest.mark.parametrize("roles", ROLES.values())
+@pytest.mark.parametrize("cv", [KFold(3, shuffle=True), RepeatedStratifiedKFold(n_splits=3, n_repeats=2)])
+def test_a_plain_k_fold_counts_as_its_number(cv, roles):
+    result = final(GridSearchCV(SpyClassifier(), KNOB, cv=cv), **roles)
+    assert held_out() and all(obeys(*pair, roles) for pair in held_out())
+    assert (result.model.n_splits_, type(result.model.cv)) == (3, type(cv))
+    assert any(note.endswith("so the study made those folds.") for note in result.notes)
 
 
 def test_metadata_routing_changes_nothing():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import validation_curve
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 import foldwise as fw
@@ -76,13 +77,15 @@ def walk(random, shape):
     return steps[200:]
 
 
-@pytest.mark.parametrize("structure", ["rows", "groups", "time"])
+@pytest.mark.parametrize("structure", ["rows", "groups", "unequal groups", "time"])
 def test_p_values_are_uniform_when_the_features_say_nothing(structure):
     ps, unit = [], np.repeat(np.arange(15), 6)
+    if structure == "unequal groups":
+        unit = np.repeat(np.arange(12), np.arange(2, 14))
     for seed in range(60):
         random = np.random.default_rng(seed)
         X, y, roles = random.normal(size=(90, 2)), random.normal(size=90), {}
-        if structure == "groups":
+        if "groups" in structure:
             X, y, roles = 0.2 * X + X[unit], 0.2 * y + y[unit], {"group": unit}
         elif structure == "time":
             X, y, roles = walk(random, X.shape), walk(random, y.shape), {"time": np.arange(90)}
@@ -96,3 +99,50 @@ def test_a_shuffle_never_touches_the_test_set(roles):
     order = Shuffler.of(study.data, study.plan).order(1)
     assert sorted(order) == list(range(360)) != order.tolist()
     np.testing.assert_array_equal(order[study.test_rows], study.test_rows)
+
+
+def test_weights_that_follow_the_noise_are_no_signal():
+    ps = []
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        exposure = random.lognormal(sigma=1.5, size=100)
+        X, y = random.normal(size=(100, 2)), random.normal(size=100) / np.sqrt(exposure)
+        ps.append(fw.Study(X, y, weight=exposure, infer=False, n_jobs=1).permutation_test(Ridge(), n=9).p)
+    assert np.mean(ps) > 0.3
+
+
+def test_groups_with_one_label_trade_their_mean_weights():
+    X, y, subject = subjects()
+    study = fw.Study(X, y, group=subject, weight=1 + 8 * y, infer=False)
+    shuffler = Shuffler.of(study.data, study.plan.first_repeat())
+    dealt = shuffler.dealt(study.data, shuffler.order(0))
+    assert (dealt.y != y).any()
+    np.testing.assert_allclose(dealt.weight, 1 + 8 * dealt.y)
+
+
+def test_a_signal_between_groups_of_different_sizes_is_found():
+    random, unit = np.random.default_rng(0), np.repeat(np.arange(20), np.arange(3, 23))
+    X = random.normal(size=(20, 2))[unit]
+    study = fw.Study(X, X[:, 0] + 0.3 * random.normal(size=len(unit)), group=unit, infer=False)
+    assert study.permutation_test(Ridge(), n=19).p == 0.05
+
+
+def test_sizes_too_small_for_the_model_are_left_out():
+    study = fw.Study(*numbers(50), infer=False)
+    curve = study.learning_curve(KNeighborsRegressor())
+    assert curve.table["rows"].tolist() == [10, 20, 30, 40]
+    assert curve.notes[0].startswith("Sizes below 0.25 are left out, since the model failed there")
+    with pytest.raises(fw.FitError):
+        study.learning_curve(KNeighborsRegressor(45))
+
+
+@pytest.mark.parametrize("sizes", [5, ["10%"], [20, 50], []])
+def test_sizes_that_are_no_shares(sizes):
+    with pytest.raises(fw.InputError, match="List shares of the training rows"):
+        fw.Study(*numbers(), infer=False).learning_curve(Ridge(), sizes)
+
+
+def test_the_smallest_set_of_groups_holds_a_class_that_is_rare_within_them():
+    rows = np.arange(400)
+    study = fw.Study(numbers(400)[0], rows % 40 == 1, group=rows // 4, infer=False)
+    assert len(study.learning_curve(LogisticRegression(), sizes=[0.03]).table) == 1

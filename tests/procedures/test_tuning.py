@@ -7,6 +7,7 @@ from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import make_scorer, mean_squared_error, root_mean_squared_error
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -148,3 +149,76 @@ def test_a_functions_keyword_arguments_are_tuned():
 
     result = fw.Study(*numbers()).run(fw.tune(rule, {"slope": [-1, 1, 5]}))
     assert result.name == "rule" and result.tuning.chosen == [{"slope": 1}] * 5
+
+
+def slot(model="passthrough"):
+    return Pipeline([("model", model)])
+
+
+def test_swapped_steps_are_judged_as_the_model_itself_would_be():
+    X, y = numbers()
+    weighted = fw.Study(X, y, weight=np.arange(len(y)), infer=False)
+    with pytest.raises(fw.InputError, match="KNeighborsRegressor cannot be fitted with them"):
+        weighted.run(fw.tune(slot(Ridge()), {"model": [Ridge(), KNeighborsRegressor()]}))
+    assert "rmse" in weighted.run(fw.tune(slot(KNeighborsRegressor()), {"model": [Ridge()]}))
+    grades = fw.Study(X, np.digitize(y, [-1, 0, 1]), infer=False)
+    assert "rmse" in grades.run(fw.tune(slot(), {"model": [Ridge(), KNeighborsRegressor()]}))
+    with pytest.raises(fw.InputError, match="Ridge is a regressor, and the target is for classification"):
+        fw.Study(X, y > 0, infer=False).run(fw.tune(slot(), {"model": [LogisticRegression(), Ridge()]}))
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        ({"model": [Ridge(), KNeighborsRegressor()], "model__alpha": [1]}, "a parameter that a step lacks"),
+        ({"model": [Ridge]}, "is given the class Ridge"),
+        ({"model__solver": {"svd", "lsqr"}}, "is given a set"),
+        ({1: [2]}, "Map names to values"),
+    ],
+)
+def test_bad_grids_of_steps(grid, message):
+    with pytest.raises(fw.InputError, match=message):
+        fw.Study(*numbers(), infer=False).run(fw.tune(slot(Ridge()), grid))
+
+
+def test_failures_that_differ_only_in_figures_make_one_note():
+    tuned = fw.tune(KNeighborsRegressor(), {"n_neighbors": [1, 500, 600]})
+    notes = fw.Study(*numbers(101), infer=False).run(tuned).notes
+    assert [note[:19] for note in notes] == ["2 candidates failed"]
+
+
+def test_the_result_says_where_inner_folds_let_the_groups_go():
+    X, y = numbers()
+    study = fw.Study(X, y, group=np.arange(len(y)) % 2, infer=False)
+    assert "The tuning folds ignore the groups" in str(study.run(fw.tune(Ridge(), {"alpha": [1, 2]})).notes)
+
+
+def test_a_class_that_appears_late_does_not_end_a_search():
+    X, y = numbers(300)
+    days = np.arange(300)
+    study = fw.Study(X, (y > 0) & (days > 60) & (days // 50 != 3), time=days, test=0.2, infer=False)
+    grid = {"C": [1e-3, 1]}
+    assert study.test(fw.tune(LogisticRegression(), grid)).tuning.inner_score > 0.6
+    assert study.test(GridSearchCV(LogisticRegression(), grid, scoring="roc_auc")).model.best_score_ > 0.6
+
+
+@pytest.mark.filterwarnings("ignore:One or more of the test scores")
+def test_a_users_own_search_with_no_score_has_no_winner():
+    search = GridSearchCV(Ridge(), {"alpha": [1, 2]}, scoring=lambda *_: np.nan, cv=2)
+    with pytest.raises(fw.FitError, match="Every candidate of GridSearchCV scored NaN"):
+        fw.Study(*numbers(), infer=False).run(slot(search))
+
+
+def test_a_function_that_gives_labels_is_scored_on_them_in_every_procedure():
+    def above(fold, cut=0):
+        return fold.X_validation[:, 0] > cut
+
+    X = numbers()[0]
+    study = fw.Study(X, X[:, 0] > 0, infer=False, n_jobs=1)
+    tuning = study.run(fw.tune(above, {"cut": [1, 0]})).tuning
+    assert (tuning.metric, tuning.params) == ("accuracy", {"cut": 0})
+    assert study.validation_curve(above, "cut", [0]).table["value"].tolist() == [1]
+    assert study.learning_curve(above, [1]).metric == "accuracy"
+    assert study.permutation_test(above, n=4).p == 0.2
+    with pytest.raises(fw.InputError, match='Cannot score "log_loss"'):
+        study.learning_curve(above, metric="log_loss")

@@ -78,3 +78,22 @@ def test_predictions_that_do_not_follow_the_plan(spoil, message):
     study = fw.Study(TABLE, "y", test=0.2)
     with pytest.raises(fw.InputError, match=re.escape(message)):
         study.score(spoil(study.run(Ridge()).predictions))
+
+
+def test_arrays_follow_the_tables_order():
+    study = fw.Study(TABLE, LABELS, drop="y", cv=fw.kfold(5, repeats=1), test=0.2, infer=False)
+    table = study.run(LogisticRegression()).predictions
+    by_row = table.set_index("row").reindex(TABLE.index)
+    same(study.score(table), study.score(by_row.filter(like="p_").to_numpy()))
+    same(study.score(by_row["prediction"]), study.score(by_row[["prediction"]].to_numpy()))
+    with pytest.raises(fw.InputError, match="index of the array of predictions does not match"):
+        study.score(by_row["prediction"][::-1])
+    with pytest.raises(fw.InputError, match="a prediction for each of the 120 rows"):
+        study.score(table["prediction"].to_numpy())
+
+
+def test_on_one_repeat_the_interval_is_wider_by_at_most_the_root_of_two():
+    study = fw.Study(TABLE, "y", cv=fw.kfold(5, repeats=1), infer=False)
+    inside = study.run(Ridge(), "mse")
+    ours, theirs = inside["mse"], study.score(inside.predictions, "mse")["mse"]
+    assert 1 < np.log(theirs.low / theirs.value) / np.log(ours.low / ours.value) <= 2**0.5

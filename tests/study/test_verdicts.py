@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.dummy import DummyRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import root_mean_squared_error
 from sklearn.tree import DecisionTreeRegressor
@@ -74,3 +74,31 @@ def test_a_narrow_terminal_loses_nothing_and_names_stay_text(monkeypatch):
     assert max(map(len, narrow.splitlines())) <= 44 < max(map(len, wide.splitlines()))
     assert set(narrow.split()) == set(wide.split())
     assert "\x1b" not in wide
+
+
+def test_equal_predictions_do_not_differ_at_all():
+    difference = fw.Study(*numbers(), infer=False).compare({"a": Ridge(), "b": Ridge()}).difference("a", "b")
+    assert (difference.value, difference.low, difference.high, difference.p) == (0, 0, 0, 1)
+
+
+def test_results_for_different_targets_are_not_compared():
+    X, y = numbers()
+    cv = fw.kfold(3, shuffle=False, stratify=False)
+    results = {
+        name: fw.Study(X, each, cv=cv, infer=False).run(Ridge()) for name, each in [("a", y), ("b", y / 9)]
+    }
+    with pytest.raises(fw.InputError, match="different targets or weights"):
+        fw.Comparison.of(results)
+
+
+def test_a_score_that_predictions_spoil_says_so():
+    X, y = numbers()
+    result = fw.Study(X, np.exp(y), infer=False).run(Ridge(), "poisson_deviance")
+    assert result.notes[0].startswith("poisson_deviance has no value, since it is undefined for some")
+
+
+def test_scores_by_a_column_never_rank_across_folds():
+    rows = np.arange(60)
+    y = rows % 10 <= rows // 10
+    study = fw.Study(numbers(60)[0], y, group=rows // 10, cv=fw.leave_one_out(), infer=False)
+    assert study.run(DummyClassifier(), "roc_auc").by(rows * 0)["roc_auc"].tolist() == [0.5]

@@ -4,7 +4,7 @@ from foldwise.fitting.fit import fit
 from foldwise.fitting.fitted import Fitted, spread_classes
 from foldwise.fitting.function import Fold, Function, is_function
 from foldwise.fitting.needs import steers
-from foldwise.fitting.prepare import offered, prepare, seeded
+from foldwise.fitting.prepare import offered, prepare, require_suited, seeded
 
 __all__ = [
     "Fitted",
@@ -14,6 +14,7 @@ __all__ = [
     "is_function",
     "offered",
     "prepare",
+    "require_suited",
     "seeded",
     "spread_classes",
     "steers",

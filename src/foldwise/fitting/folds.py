@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from foldwise.data import Array, Data
-from foldwise.fitting.parts import is_a, is_frozen
+from foldwise.fitting.parts import is_a, is_frozen, name_of
 from foldwise.splits import inner_round, stopping_split
 
 _DEFAULT_FOLDS = 5
 _CHAINS = ("ClassifierChain", "RegressorChain")
 _RIDGES = ("RidgeCV", "RidgeClassifierCV")
+_BLIND = ("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold")
 _PREDICT_EVERY_ROW = ("StackingClassifier", "StackingRegressor", "TargetEncoder", *_CHAINS)
 
 
@@ -44,6 +45,11 @@ def wants_groups(cv: Any) -> bool:
     )
 
 
+def is_blind(cv: Any) -> bool:
+    """Whether this is one of scikit-learn's plain k-folds, which is how many write a number and a seed."""
+    return name_of(cv) in _BLIND and type(cv).__module__.startswith("sklearn.")
+
+
 def shuffles_unseeded(part: Any) -> bool:
     """TargetEncoder shuffles its folds, and only a splitter can give it a seed."""
     unset = is_a(part, "TargetEncoder") and part.random_state == "deprecated"
@@ -57,7 +63,7 @@ def obstacle(part: Any, data: Data) -> str | None:
     if part.cv is None:
         if is_a(part, *_RIDGES) and (part.store_cv_results or getattr(part, "alpha_per_target", False)):
             return "its settings need leave-one-out. Unset store_cv_results and alpha_per_target"
-    elif not isinstance(part.cv, Real) and not (wants_groups(part.cv) and data.time is None):
+    elif not (isinstance(part.cv, Real) or is_blind(part.cv) or (wants_groups(part.cv) and not data.time)):
         return "it was given folds of its own. Set its cv to a number"
     return None
 
@@ -68,11 +74,26 @@ def steered_folds(part: Any, data: Data, X: Any, y: Any, *, partition: bool) -> 
         return Folds(list(part.cv.split(X, y, data.group.codes)))
     if obstacle(part, data):
         return None
-    if part.cv is not None and not isinstance(part.cv, Integral):
-        return Folds([stopping_split(data, part.cv)])
-    folds = inner_round(data, int(part.cv or _DEFAULT_FOLDS), partition=partition)
+    cv = part.cv.get_n_splits() // getattr(part.cv, "n_repeats", 1) if is_blind(part.cv) else part.cv
+    if cv is not None and not isinstance(cv, Integral):
+        return Folds([stopping_split(data, cv)])
+    folds = inner_round(data, int(cv or _DEFAULT_FOLDS), partition=partition)
     pairs = [(folds.train(fold), folds.validation(fold)) for fold in range(len(folds))]
-    return Folds([(_purged(data, *pair), pair[1]) for pair in pairs] if partition else pairs)
+    if partition:
+        return Folds([(_purged(data, *pair), pair[1]) for pair in pairs])
+    # scikit-learn would give every candidate NaN for one fold on which AUC is undefined.
+    ranks = str(getattr(part, "scoring", "")).startswith("roc_auc")
+    return Folds(usable(data, pairs, ranks=ranks))
+
+
+def usable(data: Data, pairs: list[tuple[Array, Array]], *, ranks: bool = False) -> list[tuple[Array, Array]]:
+    """Without the folds that train on one class, as groups or time can make them, unless all do.
+    A score that `ranks` rows needs two classes to validate on as well.
+    """
+    if data.truth is None or data.truth.task != "classification":
+        return pairs
+    labels = data.truth.values
+    return [pair for pair in pairs if all(np.ptp(labels[rows]) for rows in pair[: 1 + ranks])] or pairs
 
 
 def fold_settings(part: Any, folds: Folds) -> dict[str, Any]:

@@ -77,6 +77,8 @@ class Pending(Fitted):
         answer = self.model(Fold(self.training, take(X, rows)))
         index = X.index[rows] if hasattr(X, "iloc") else None
         given = read_answer(answer, self.training.truth, len(rows), index)
+        if outputs and given.keys().isdisjoint(outputs):
+            raise InputError("The function returned labels, and elsewhere probabilities. Return one kind.")
         return {output: given[output] for output in outputs if output in given}
 
 

@@ -22,6 +22,12 @@ class Notes:
     def rows(self, part: Any, reason: str) -> None:
         self._add(f"The stopping rows of {name_of(part)}", reason)
 
+    def replaced(self, part: Any) -> None:
+        self.found.add(
+            f"The {name_of(part.cv)} inside {name_of(part)} would ignore the study's {self._roles}, "
+            "so the study made those folds."
+        )
+
     def unseen(self, part: Any) -> None:
         if getattr(part, "probability", None) is True:
             self.folds(part, "it draws them itself. Use CalibratedClassifierCV in place of probability=True")
@@ -31,6 +37,10 @@ class Notes:
             self.rows(part, "it draws them itself. Switch off its early stopping and tune its iterations")
 
     def _add(self, subject: str, reason: str) -> None:
+        if self._roles:
+            self.found.add(f"{subject} may not obey the study's {self._roles}: {reason}.")
+
+    @property
+    def _roles(self) -> str:
         roles = {"groups": self.study.group, "time order": self.study.time}
-        if ignored := " and ".join(name for name, role in roles.items() if role is not None):
-            self.found.add(f"{subject} may not obey the study's {ignored}: {reason}.")
+        return " and ".join(name for name, role in roles.items() if role is not None)

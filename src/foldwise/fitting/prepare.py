@@ -25,6 +25,14 @@ def prepare(model: Any, data: Data) -> Any:
         return model if isinstance(model, Function) else _wrapped(model)
     _require_estimator(model)
     model = seeded(model, data.seed)
+    require_suited(model, data)
+    return model
+
+
+def require_suited(model: Any, data: Data) -> None:
+    """Refuse a model that needs groups that the study lacks, or that would lose its weights."""
+    if is_function(model):
+        return
     for part in walk(model):
         if data.group is None and has_folds(part) and wants_groups(part.cv):
             raise InputError(
@@ -33,7 +41,6 @@ def prepare(model: Any, data: Data) -> Any:
             )
     if data.weight is not None:
         require_weighable(model)
-    return model
 
 
 def seeded(estimator: Any, seed: int | None) -> Any:

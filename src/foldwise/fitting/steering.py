@@ -87,6 +87,8 @@ class Visit:
         steered = folds.steered_folds(part, data, self.X, self.y, partition=partition)
         if steered is not None:
             self.settings |= folds.fold_settings(part, steered)
+            if folds.is_blind(part.cv):
+                self.notes.replaced(part)
         if obstacle := folds.obstacle(part, data):
             self.notes.folds(part, obstacle)
         elif steered and not all(folds.obeys(data, *pair, forward=not partition) for pair in steered.pairs):

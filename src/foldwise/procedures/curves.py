@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,12 @@ import pandas as pd
 
 from foldwise.data import Array, Data
 from foldwise.engine import Engine
-from foldwise.errors import InputError
+from foldwise.errors import FitError, InputError
 from foldwise.metrics import Batch, Metric
 from foldwise.plan import Listed, Plan
 from foldwise.predictions import Predictions
 from foldwise.procedures.entry import Entry
+from foldwise.procedures.limits import require_room_for_learning, require_room_for_values
 from foldwise.procedures.validation import answer
 from foldwise.request import Request
 from foldwise.results import Curve
@@ -25,28 +27,48 @@ SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
 
 def learning_curve(engine: Engine, entry: Entry, shares: Sequence[float]) -> Curve:
     """Each share of each training fold of the first repeat, scored on that fold's validation rows."""
-    if not len(shares) or not all(0 < share <= 1 for share in shares):
+    given = list(shares) if np.iterable(shares) else []
+    if not given or not all(isinstance(share, Real) and 0 < share <= 1 for share in given):
         raise InputError(
-            f"The sizes are {plain(shares)}. Give shares of the training rows, above 0 and up to 1."
+            f"The sizes are {plain(shares)}. List shares of the training rows, above 0 and up to 1."
         )
+    entry, rising = entry.settled(engine, entry.plan), sorted(set(given))
+    notes: tuple[str, ...] = ()
+    # A model may need more rows than the smallest sets have, which is no reason to lose the rest.
+    while True:
+        try:
+            curve = _growing(engine, entry, rising)
+            return replace(curve, notes=(*notes, *curve.notes))
+        except FitError as error:
+            if len(rising) == 1:
+                raise
+            cause = error.__cause__ or error
+            rising = rising[1:]
+            notes = (f"Sizes below {rising[0]:g} are left out, since the model failed there: {plain(cause)}",)
+
+
+def _growing(engine: Engine, entry: Entry, shares: Sequence[float]) -> Curve:
+    require_room_for_learning(entry, shares)
     folds = entry.plan.first_repeat()
     splits = [(train, _turns(entry.data, train), held) for train, held in folds]
     rounds = [
-        Listed(tuple((_part(train, turns, share), held) for train, turns, held in splits))
-        for share in sorted(shares)
+        Listed(tuple((_part(train, turns, share), held) for train, turns, held in splits)) for share in shares
     ]
     distinct = {tuple(each.train_sizes()): each for each in rounds}
     plan = replace(folds, rounds=tuple(distinct.values()))
     request = replace(entry.request(), plan=plan, outputs=entry.primary_outputs)
-    predictions, _ = answer(engine, entry, request)
+    predictions, search = answer(engine, entry, request)
     tallies = _tallies(entry.primary, request, predictions)[0]
     by_size = np.stack([tallies[start:stop] for start, stop in pairwise(plan.starts)])
     rows = [round(np.mean(sizes)) for sizes in distinct]
-    return _curve("rows", rows, entry.primary, by_size, folds, predictions)
+    curve = _curve("rows", rows, entry.primary, by_size, folds, predictions)
+    return replace(curve, notes=(*curve.notes, *search.notes())) if search else curve
 
 
 def validation_curve(engine: Engine, entry: Entry, name: str) -> Curve:
     """`entry` has a candidate for each value. All are scored on the study's folds, and none is chosen."""
+    require_room_for_values(entry)
+    entry = entry.settled(engine, entry.plan)
     request = replace(entry.request(), outputs=entry.primary_outputs)
     predictions = engine.run(request, score=lambda tile, part: _tallies(entry.primary, tile, part))
     assert predictions.scores is not None
@@ -86,7 +108,10 @@ def _turns(data: Data, train: Array) -> Array:
     units = np.unique(data.group.codes[train] if data.group else train, return_inverse=True)[1]
     classes = np.zeros(units.max() + 1, np.intp)
     if data.truth.task == "classification":
-        classes[units] = data.truth.values[train]
+        labels = data.truth.values[train]
+        # A group counts as its rarest class.
+        rarity = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))
+        np.maximum.at(classes, units, rarity[labels])
     luck = pd.Series(np.random.default_rng(data.seed).random(len(classes)))
     ranks = luck.groupby(classes).rank(method="first").to_numpy() - 1
     return np.asarray((ranks / np.bincount(classes)[classes])[units])

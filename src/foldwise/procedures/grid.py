@@ -53,6 +53,15 @@ def untuned(model: Any) -> Any:
     return model.model if isinstance(model, Tuned) else model
 
 
+def predictors(model: Any) -> list[Any]:
+    """The model or, where a grid swaps the last step of its pipeline, whatever takes that place."""
+    own = untuned(model)
+    if own is model or not getattr(own, "steps", None):
+        return [own]
+    swaps = (grid.get(own.steps[-1][0]) for grid in model.grids)
+    return [each for swap in swaps for each in (swap if isinstance(swap, list) else [own])]
+
+
 def tune(
     model: Any,
     grid: Grid | Sequence[Grid],
@@ -71,6 +80,10 @@ def tune(
     >>> tune(Ridge(), {"alpha": [10, 1]}).settings(seed=0)
     [{'alpha': 10}, {'alpha': 1}]
     """
+    if isinstance(model, Tuned):
+        raise InputError(
+            "The model is already tuned. Pass the one inside, with all its parameters in one grid."
+        )
     if is_function(model) and not isinstance(model, Function):
         model = Function(model)
     if not hasattr(model, "set_params") or isinstance(model, type):
@@ -82,7 +95,9 @@ def tune(
     if trials is not None and not (isinstance(trials, Integral) and trials >= 1):
         raise InputError(f"trials is {plain(repr(trials))}. Use a whole number, 1 or more.")
     given: Sequence[Any] = grid if isinstance(grid, list | tuple) else [grid]
-    if not given or not all(isinstance(each, Mapping) for each in given):
+    if not given or not all(
+        isinstance(each, Mapping) and all(isinstance(name, str) for name in each) for each in given
+    ):
         raise InputError(
             f'The grid is {plain(repr(grid))}. Map names to values, as in {{"alpha": [0.1, 1]}}.'
         )
@@ -106,9 +121,16 @@ def _values(name: str, values: Any, trials: int | None) -> Any:
         return values
     if isinstance(values, str | Mapping) or not np.iterable(values):
         raise InputError(f"{quote(name)} is given the one value {plain(repr(values))}. Put it in a list.")
+    if isinstance(values, set | frozenset):
+        raise InputError(f"{quote(name)} is given a set, which has no order to settle ties. Use a list.")
     listed = values.tolist() if isinstance(values, np.ndarray) and values.ndim == 1 else list(values)
     if not listed:
         raise InputError(f"{quote(name)} is given no values. List at least one.")
+    for kind in listed:
+        if isinstance(kind, type) and hasattr(kind, "fit"):
+            raise InputError(
+                f"{quote(name)} is given the class {kind.__name__}. List an instance: {kind.__name__}()."
+            )
     return listed
 
 
@@ -117,7 +139,7 @@ def _size(grids: tuple[Grid, ...]) -> float:
 
 
 def _require_parameters(model: Any, grid: Grid) -> None:
-    """A name below a step that the grid itself replaces can only be checked by fitting."""
+    """A name below a step that the grid itself replaces is checked once the candidates are built."""
     known = model.get_params()
     for name in grid:
         owner = known.get(name.rpartition("__")[0], None if "__" in name else model)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from foldwise.data import Array, Data, Truth
-from foldwise.data.columns import as_series, column, column_names
+from foldwise.data.columns import column, column_names
+from foldwise.data.declare import read_column
 from foldwise.data.target import find_class
 from foldwise.errors import InputError
 from foldwise.fitting.answers import checked_probabilities
@@ -23,7 +24,7 @@ from foldwise.text import listed, quote
 
 
 def score_outside(name: str, given: Any, data: Data, plan: Plan, metrics: Any, interval: Interval) -> Result:
-    table, plan, segments = place(_as_table(given), data, plan)
+    table, plan, segments = place(_as_table(given, data), data, plan)
     data = _decided(data, table)
     assert data.truth is not None
     _require_same_truth(table, data.truth, segments.rows)
@@ -37,15 +38,22 @@ def score_outside(name: str, given: Any, data: Data, plan: Plan, metrics: Any, i
     return Result(name, evidence, estimates, (*left_out, *evidence.caveats(estimates)))
 
 
-def _as_table(given: Any) -> pd.DataFrame:
+def _as_table(given: Any, data: Data) -> pd.DataFrame:
     if names := column_names(given):
         return pd.DataFrame({str(name).strip(): column(given, name, "predictions") for name in names})
-    if np.ndim(given) != 1:
+    assert data.truth is not None
+    classes, shape = data.truth.classes, np.shape(given)
+    if classes is not None and shape == (len(data), len(classes)):
+        table = pd.DataFrame(given, columns=[f"p_{label}" for label in classes.tolist()])
+    elif shape in ((len(data),), (len(data), 1)):
+        table = read_column(data.table, given, "array of predictions").to_frame("prediction")
+    else:
+        have = f"have the shape {shape}" if shape else f"are a {type(given).__name__}"
         raise InputError(
-            f"The predictions are a {type(given).__name__}. Pass a table with the columns row and "
-            "prediction, or an array with one prediction for each row."
+            f"The predictions {have}. Pass a table with the columns row and prediction, or an array with a "
+            f"prediction for each of the {len(data):,} rows, NaN where no fold validates one."
         )
-    return as_series(given).rename("prediction").dropna().rename_axis("row").reset_index()
+    return table.dropna(how="all").rename_axis("row").reset_index()
 
 
 def _decided(data: Data, table: pd.DataFrame) -> Data:

@@ -1,17 +1,19 @@
 """Tuning inside a study: the rule for the winner, on top of the nested procedure."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from foldwise.data import Array
+from foldwise.data import Array, Data
 from foldwise.engine import Engine
 from foldwise.engine.engine import describe_failure
 from foldwise.errors import FitError
+from foldwise.fitting.folds import usable
 from foldwise.metrics import Metric
-from foldwise.plan import Plan
+from foldwise.plan import Listed, Plan
 from foldwise.predictions import Predictions
 from foldwise.procedures.entry import Entry
 from foldwise.procedures.nested import Nested, nested, try_all
@@ -23,6 +25,7 @@ from foldwise.splits import inner_plan
 from foldwise.text import counted, plain
 
 _NO_WINNER = "No candidate is left to choose"
+_FIGURES = re.compile(r"[-+.\d]+")
 
 
 class Search:
@@ -30,8 +33,9 @@ class Search:
 
     def __init__(self, engine: Engine, entry: Entry, outer: Request) -> None:
         assert entry.tuned is not None
-        self.entry, self.pick = entry, entry.tuned.pick
-        self.inner = inner_plan(outer.data, outer.plan)
+        self.pick, racing = entry.tuned.pick, entry.tuned.race
+        self.inner = tuning_plan(outer.data, outer.plan)
+        self.entry = entry = entry.settled(engine, self.inner)
         self.outcome: Nested = nested(
             engine,
             outer,
@@ -39,7 +43,7 @@ class Search:
             entry.tally,
             self._choose,
             outputs=entry.primary_outputs,
-            search=partial(race, entry.primary) if entry.tuned.race else try_all,
+            search=partial(race, entry.primary) if racing else try_all,
         )
 
     def summary(self, outer_value: float) -> Tuning:
@@ -50,16 +54,20 @@ class Search:
         return Tuning(metric.name, self.entry.settings, winners, scores, flattery, self.inner)
 
     def notes(self) -> list[str]:
-        """Candidates that failed, with equal causes counted and shown once."""
-        causes: dict[str, set[int]] = {}
+        """Roles that the inner folds let go, and the candidates that failed, with like causes shown once."""
+        first: dict[int, BaseException] = {}
         for (candidate, _), failure in sorted(self.outcome.tried.failures.items()):
-            cause = f"{type(failure.error).__name__}: {str(failure.error).strip().partition(chr(10))[0]}"
-            causes.setdefault(cause, set()).add(candidate)
-        return [
+            first.setdefault(candidate, failure.error)
+        alike: dict[str, list[tuple[int, str]]] = {}
+        for candidate, error in first.items():
+            cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+            alike.setdefault(_FIGURES.sub("", cause), []).append((candidate, cause))
+        failed = (
             f"{counted(len(out), 'candidate')} failed and could not be chosen, "
-            f"such as {settings(self.entry.settings[min(out)])}: {plain(cause)}"
-            for cause, out in causes.items()
-        ]
+            f"such as {settings(self.entry.settings[out[0][0]])}: {plain(out[0][1])}"
+            for out in alike.values()
+        )
+        return [*self.inner.notes, *failed]
 
     def _choose(self, tried: Predictions, splits: slice) -> int:
         metric = self.entry.primary
@@ -98,6 +106,18 @@ class Search:
             f"{_NO_WINNER}: {plain(self.entry.primary.name)} is undefined for all of them on the "
             "inner folds. Tune by another metric, which is the first in metrics=."
         )
+
+
+def tuning_plan(data: Data, outer: Plan) -> Plan:
+    """The folds inside each split, but for those that groups or time leave with one class to train on."""
+    inner = inner_plan(data, outer)
+    if not data.structured or data.truth is None or data.truth.task != "classification":
+        return inner
+    rounds = []
+    for each in inner.rounds:
+        kept = usable(data, [(each.train(fold), each.validation(fold)) for fold in range(len(each))])
+        rounds.append(each if len(kept) == len(each) else Listed(tuple(kept)))
+    return replace(inner, rounds=tuple(rounds))
 
 
 def _sign(metric: Metric) -> int:

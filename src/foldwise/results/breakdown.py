@@ -7,9 +7,8 @@ import pandas as pd
 
 from foldwise.data import Array
 from foldwise.data.declare import read_column
-from foldwise.metrics import Batch, Metric, leaves_one_out, walks_forward
-from foldwise.metrics.base import Pooling
-from foldwise.plan import Plan, Segments
+from foldwise.metrics import Batch, Metric
+from foldwise.plan import Segments
 from foldwise.results.evidence import Evidence
 
 
@@ -22,13 +21,9 @@ def breakdown(evidence: Evidence, column: Any) -> pd.DataFrame:
     table = pd.DataFrame(index=pd.Index(levels, name=values.name))
     table["rows"] = np.bincount(codes[np.unique(rows, return_index=True)[1]])
     for metric in evidence.metrics:
-        units = plan.locate(splits)[0] if _pools(metric, plan) else splits
+        units = plan.locate(splits)[0] if metric.pools(plan) else splits
         table[metric.name] = _within(metric, evidence.batch, codes, units)
     return table
-
-
-def _pools(metric: Metric, plan: Plan) -> bool:
-    return leaves_one_out(plan) or (isinstance(metric, Pooling) and not walks_forward(plan))
 
 
 def _within(metric: Metric, batch: Batch, codes: Array, units: Array) -> Array:

@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import isnan
 from typing import Any
 
+import numpy as np
+
 from foldwise.data import Data
+from foldwise.errors import InputError
 from foldwise.metrics import Batch, Metric, leaves_one_out
 from foldwise.plan import Plan
 from foldwise.stats import Difference, Interval, Score, difference, estimate
@@ -30,19 +34,29 @@ class Evidence:
 
     def difference(self, other: "Evidence", name: str) -> Difference:
         """This score less the other's, on the same plan."""
+        ours, theirs = self.batch, other.batch
+        if not (np.array_equal(ours.y, theirs.y) and np.array_equal(ours.totals, theirs.totals)):
+            raise InputError("The results are scored on different targets or weights. Use one study for all.")
         metric = next(metric for metric in self.metrics if metric.name == name)
         training = self.training, other.training
-        return difference(metric, self.batch, other.batch, self.plan, training=training, **self._structure)
+        return difference(metric, ours, theirs, self.plan, training=training, **self._structure)
 
     def caveats(self, estimates: Mapping[str, Score]) -> list[str]:
         """What a reader could otherwise misread in these scores."""
-        if leaves_one_out(self.plan):
-            return [_PESSIMISTIC] if self.batch.truth.task == "classification" else []
-        return [
-            f"{plain(name)} is defined in {score.defined:,} of {len(self.plan):,} folds."
-            for name, score in estimates.items()
-            if score.defined < len(self.plan)
-        ]
+        one_out = leaves_one_out(self.plan)
+        notes = [_PESSIMISTIC] if one_out and self.batch.truth.task == "classification" else []
+        for metric in self.metrics:
+            score = estimates[metric.name]
+            if isnan(score.value) and np.isnan(metric.tally(self.batch)).any():
+                notes.append(
+                    f"{plain(metric.name)} has no value, since it is undefined for some of the predictions. "
+                    "Keep them in its range, or use another metric."
+                )
+            elif score.defined < len(self.plan) and not one_out:
+                notes.append(
+                    f"{plain(metric.name)} is defined in {score.defined:,} of {len(self.plan):,} folds."
+                )
+        return notes
 
     @property
     def _structure(self) -> dict[str, Any]:

@@ -52,8 +52,11 @@ def difference(
     if not isfinite(value):
         return Difference(value, nan, nan, nan)
     error = method.error()
-    error = error._replace(variance=max(error.variance, (_ROUNDING * pair.a.value) ** 2))
-    p = float(value == 0)
+    rounding = (_ROUNDING * pair.a.value) ** 2
+    if error.variance <= rounding and value**2 <= rounding:
+        return Difference(0.0, 0.0, 0.0, 1.0)
+    error = error._replace(variance=max(error.variance, rounding))
+    p = 0.0
     if error.variance != 0:
         p = 2 * float(stdtr(error.freedom, -abs(value) / sqrt(error.variance)))
     return Difference(value, value - error.margin, value + error.margin, p)
