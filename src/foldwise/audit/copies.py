@@ -24,7 +24,7 @@ def find(sheet: Sheet) -> Suspect | None:
     if (crowded := _crowded(keys, len(sample))).all():
         return None
     sharpness = _sharpness(sheet, np.setdiff1d(sample, repeated[crowded], assume_unique=True))
-    if sharpness < thresholds.BLUNT:
+    if sharpness < (thresholds.BLUNT if sheet.thorough else thresholds.FAIRLY_SHARP):
         return None
     codes = _codes(sheet)
     copies = len(sheet.rows) - np.count_nonzero(np.bincount(codes[sheet.rows]))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import fdtrc
 
 from foldwise.audit import thresholds
@@ -63,6 +64,16 @@ def effect_along(order: Array, target: Array) -> float:
     ordered = np.sort(order[:: 1 + len(order) // 10_000])
     step = max(5, len(ordered) // 20)
     return effect(ordered[step::step].searchsorted(order, side="right"), target)
+
+
+def effective(sizes: Array) -> float:
+    """How many levels of equal size would put two rows together as often."""
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
+
+
+def nested(inner: Array, outer: Array) -> bool:
+    """Whether nearly every level of `inner` lies inside one level of `outer`."""
+    return len(pd.unique(inner * (outer.max() + 1) + outer)) <= 1.05 * np.count_nonzero(np.bincount(inner))
 
 
 def by_level(codes: Array, rows: Array, size: int, fewest: int, rng: np.random.Generator) -> Array:

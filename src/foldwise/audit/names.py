@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-_MARKS = {"id", "ids", "uid", "uuid", "guid", "key", "nr", "no", "num", "number", "ref", "serial", "#"}
+_IDS = {"id", "ids", "uid", "uuid", "guid"}
+_NUMBERINGS = {"key", "nr", "no", "num", "number", "ref", "serial", "#"}
 _BEINGS = (
     "account animal author case client cust customer device donor driver employee family household "
     "individual machine member participant patient person player respondent session speaker student "
@@ -36,11 +37,16 @@ def words(name: Any) -> tuple[str, ...]:
     return _words(name) if isinstance(name, str) else ("",)
 
 
+def names_identifier(name: Any) -> bool:
+    """As "order_id", "userid", "Patient No" and "speaker" do."""
+    said = words(name)
+    last = said[-2] if said[-1] in {"name", "code", *_NUMBERINGS} and len(said) > 1 else said[-1]
+    return last in _IDS or said[0] == "id" or last.removesuffix("id") in _BEINGS.split()
+
+
 def marks_identifier(name: Any) -> bool:
-    """ "customer_id", "Patient No", "userid", or just "speaker"."""
-    said, beings = words(name), _BEINGS.split()
-    last = said[-2] if said[-1] in ("name", "code") and len(said) > 1 else said[-1]
-    return last in _MARKS or said[0] == "id" or last.removesuffix("id") in beings or last in beings
+    """Also "unit_no", though "floor_no" is a quantity."""
+    return names_identifier(name) or words(name)[-1] in _NUMBERINGS
 
 
 def is_a_kind(name: Any) -> bool:

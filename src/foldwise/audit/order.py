@@ -21,15 +21,19 @@ _DAY = 86_400 * 10**9
 
 
 def clocks(sheet: Sheet) -> list[int]:
-    """The columns that hold dates, or whose names speak of time."""
-    told = (sheet.kinds == "date") | [sheet.named and names.tells_time(name) for name in sheet.names]
-    return [at for at in np.flatnonzero(told).tolist() if sheet.levels[at] > 1]
+    """The columns that hold dates, parts of dates, or moments as numbers."""
+    named = [at for at, name in enumerate(sheet.names) if sheet.named and names.tells_time(name)]
+    parts = [at for at in named if names.date_part(sheet.names[at]) and sheet.whole[at]]
+    numbers = [at for at in named if sheet.kinds[at] == "number" and sheet.levels[at] and _runs_on(sheet, at)]
+    return sorted({*np.flatnonzero(sheet.kinds == "date").tolist(), *parts, *numbers})
 
 
 def find(sheet: Sheet, rows: Array, columns: list[int], entity: Groups | None) -> list[Suspect]:
     """The strongest sign of an order in time, and any sign that the rows of a day share a shock."""
     found: list[Suspect] = []
-    for parts in list(_timelines(sheet, columns))[:_MOST_CLOCKS] if sheet.truth else []:
+    if sheet.truth is None or (sheet.data.time and not sheet.data.time.inferred):
+        return found
+    for parts in list(_timelines(sheet, columns))[:_MOST_CLOCKS]:
         with suppress(InputError):  # they are no dates after all, or can be read in two ways
             found += _weigh(sheet, rows, parts, entity)
         if any(each.grade == "strong" for each in found):
@@ -57,16 +61,18 @@ def _timelines(sheet: Sheet, columns: list[int]) -> Iterator[list[int]]:
         yield calendar
         if "day" in parts and "hour" in parts:
             yield [*calendar, parts["hour"]]
+    elif "month" in parts and "day" in parts and _is_sorted(sheet, parts["month"], restarts=0):
+        yield [parts["month"], parts["day"]]
     for at in columns:
         if sheet.kinds[at] == "number" and at not in calendar and _runs_on(sheet, at):
             yield [at]
 
 
-def _is_sorted(sheet: Sheet, at: int) -> bool:
+def _is_sorted(sheet: Sheet, at: int, restarts: float = 0.25) -> bool:
     """Whether the table is stored in this order: as a whole or, for whole steps, entity by entity."""
     steps = np.diff(sheet.numbers(sheet.rows[:2_000], [at])[:, 0])
-    restarts = 0.25 * np.count_nonzero(steps) if sheet.whole[at] else 0
-    return bool(min((steps > 0).sum(), (steps < 0).sum()) <= restarts)
+    allowed = restarts * np.count_nonzero(steps) if sheet.whole[at] else 0
+    return bool(min((steps > 0).sum(), (steps < 0).sum()) <= allowed)
 
 
 def _runs_on(sheet: Sheet, at: int) -> bool:
@@ -111,7 +117,7 @@ def _weigh(sheet: Sheet, rows: Array, parts: list[int], entity: Groups | None) -
         rows=None if dated.all() else rows,
     )
     if correlation >= thresholds.AUTOCORRELATION and z >= thresholds.Z and dated.all() and not born:
-        yield replace(suspect, grade="strong", remedy=f"To declare it, {how}.")
+        yield replace(suspect, grade="strong", confirmation=f"To declare it, {how}.")
     elif correlation >= thresholds.SOME_AUTOCORRELATION and z >= thresholds.SOME_Z:
         yield suspect
     elif not born and (drift := _drift(ticks, target, means)) >= thresholds.EFFECT / 2:
@@ -119,7 +125,7 @@ def _weigh(sheet: Sheet, rows: Array, parts: list[int], entity: Groups | None) -
         yield replace(suspect, evidence=evidence, grade="weak" if drift >= thresholds.EFFECT else "hunch")
     elif z >= thresholds.FAINT_Z:
         yield replace(suspect, grade="hunch")
-    if not born and z < thresholds.Z:
+    if sheet.thorough and not born and z < thresholds.Z:
         yield from _shocks(sheet, rows, parts, time, target)
 
 

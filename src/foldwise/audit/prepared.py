@@ -12,8 +12,8 @@ from foldwise.data import Array
 from foldwise.text import counted, quote
 
 _RESAMPLE = "Start from the original rows, and put the sampler in the pipeline."
-_NEIGHBOURS = 16
-_STRAIGHT = 1e-4  # how far from -1 the cosine between two neighbours may be, for a row that lies between them
+_NEIGHBOURS, _PASSES = 16, 3
+_STRAIGHT = 1e-5  # how far from -1 the cosine between two neighbours may be, for a row that lies between them
 
 
 def standardised(sheet: Sheet) -> Suspect | None:
@@ -100,8 +100,16 @@ def _stands_out(rate: float, usual: float, rows: int) -> bool:
 
 
 def _lie_between(near: Neighbourhood) -> Array:
-    count = min(_NEIGHBOURS, len(near.rows) - 2)
-    nearest = np.argpartition(near.distances, count, axis=1)[:, :count]
-    ways = near.points[nearest] - near.points[:, None]
-    ways /= np.maximum(np.linalg.norm(ways, axis=2, keepdims=True), np.finfo(float).tiny)
-    return np.asarray((ways @ ways.transpose(0, 2, 1)).min(axis=(1, 2)) < _STRAIGHT - 1)
+    """Each pass clears some lines of their crowd, which brings the ends of others into view."""
+    between = np.zeros(len(near.rows), bool)
+    for _ in range(_PASSES):
+        left = np.flatnonzero(~between)
+        distances = near.distances[np.ix_(left, left)] if between.any() else near.distances
+        points, count = near.points[left], min(_NEIGHBOURS * (1 + 2 * between.any()), len(left) - 2)
+        ways = points[np.argpartition(distances, count, axis=1)[:, :count]] - points[:, None]
+        ways /= np.maximum(np.linalg.norm(ways, axis=2, keepdims=True), np.finfo(float).tiny)
+        found = (ways @ ways.transpose(0, 2, 1)).min(axis=(1, 2)) < _STRAIGHT - 1
+        between[left[found]] = True
+        if found.mean() < thresholds.NEAR_SHARE / 5 or (~between).sum() < thresholds.FEWEST_ROWS:
+            break
+    return between

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from foldwise.audit import (
     identifier,
+    measures,
     names,
     near_copies,
     prepared,
@@ -14,7 +15,6 @@ from foldwise.audit import (
     target_leaks,
     thresholds,
 )
-from foldwise.audit.measures import Neighbourhood
 from foldwise.audit.pricing import FULL, QUICK, Scales
 from foldwise.audit.settling import gets_through
 from foldwise.audit.sheet import Sheet
@@ -26,6 +26,8 @@ from foldwise.plan import Plan
 from foldwise.results import Finding
 from foldwise.results.audit import Audit
 
+_QUICK_HUNCHES = 2
+
 
 def audit(
     engine: Engine, data: Data, plan: Plan, findings: Iterable[Finding] = (), *, quick: bool = False
@@ -33,9 +35,12 @@ def audit(
     """The `findings` of `settle` with their prices, and all else that the training rows show."""
     if data.truth is None:
         raise InputError("An audit needs a target. Name one with target=.")
-    sheet = Sheet(data, plan.test_rows)
+    sheet = Sheet(data, plan.test_rows, thorough=True)
     settled = {(each.code, each.columns): each for each in findings}
     suspects = _suspects(sheet)
+    hunches = [each for each in suspects if each.grade == "hunch"]
+    untried = sorted(hunches, key=lambda each: each.code == "group")[_QUICK_HUNCHES:] if quick else []
+    suspects = [each for each in suspects if each not in untried]
     leaking = frozenset(at for each in suspects if each.code == "target-leak" for at in each.drop)
     scales = Scales(replace(engine, progress=None), sheet, data, leaking, QUICK if quick else FULL)
     found = []
@@ -52,7 +57,7 @@ def audit(
 def _suspects(sheet: Sheet) -> list[Suspect]:
     found = structure.find(sheet)
     copied = next((each for each in found if each.code == "duplicates"), None)
-    if near := Neighbourhood.of(sheet, structure.originals(sheet, copied)):
+    if near := measures.Neighbourhood.of(sheet, structure.originals(sheet, copied)):
         if made_up := prepared.interpolated(sheet, near):
             found.append(made_up)
         elif (
@@ -85,8 +90,10 @@ def _unsettled(suspect: Suspect, data: Data, plan: Plan) -> Finding | None:
 
 def _is_explained(jittered: Suspect, found: list[Suspect]) -> bool:
     """Whether a column already says what the near-copies have in common."""
-    reported = (each for each in found if each.code == "group" and each.grade != "hunch")
-    return any(jittered.lies_within(each, jittered.rows) for each in reported)
+    assert jittered.group is not None
+    sets, rows = jittered.group.codes[jittered.rows], jittered.rows
+    groups = (each.group for each in found if each.code == "group" and each.grade != "hunch")
+    return any(group and measures.nested(sets, group.codes[rows]) for group in groups)
 
 
 def _priced(finding: Finding, suspect: Suspect, scales: Scales) -> Finding | None:
@@ -94,8 +101,10 @@ def _priced(finding: Finding, suspect: Suspect, scales: Scales) -> Finding | Non
     if scores is None:
         return None if suspect.grade == "hunch" else finding
     leaky, honest = scores
+    blind = {"r2": 0, "roc_auc": 0.5}.get(scales.metric, 0)
+    gap = leaky - max(honest, blind)  # a score that is no better than a blind guess flatters nobody
     least = thresholds.NOTICEABLE if suspect.grade == "strong" else thresholds.COSTLY
-    leak = suspect.grade != "remark" and (leaky - honest >= least or suspect.code == "target-leak")
+    leak = suspect.grade != "remark" and (gap >= least or suspect.code == "target-leak")
     if suspect.grade == "hunch" and not leak:
         return None
     ignored = "on folds that ignore this" if suspect.group or suspect.time else "as it stands"

@@ -16,6 +16,7 @@ from foldwise.plan import Plan
 from foldwise.results import Finding
 from foldwise.splits import Splitter, make_plan, purged, set_aside, walk_forward, with_plan_roles
 
+_UNTOUCHED = "The folds that were given ignore this."
 _SPLITS = 10  # whose training rows are checked for a second class
 
 
@@ -40,14 +41,14 @@ def settle(data: Data, cv: Any = None, test: Any = None) -> Settled:
     suspects = structure.find(Sheet(data, data.unlabelled, blind=early))
     choice = _choose(data, cv, test, suspects)
     if early and data.truth:
-        known = {(each.code, each.columns) for each in suspects if each.grade == "strong"}
+        strong = [each for each in suspects if each.grade == "strong"]
+        known = {(each.code, each.columns) for each in strong}
         later = structure.find(Sheet(data, choice.plan.test_rows))
         later = [each for each in later if (each.code, each.columns) not in known]
-        suspects = [*(each for each in suspects if each.grade == "strong"), *later]
-        if not choice.obeyed:
-            choice = _reconsider(data, cv, test, choice, [each for each in later if each.by_target])
+        suspects = [*strong, *later]
+        choice = _reconsider(data, cv, test, choice, [*strong, *(each for each in later if each.by_target)])
     findings = (
-        each.finding(each in choice.obeyed, choice.obstacle * (each.grade == "strong"))
+        each.finding(each in choice.obeyed, _obstacle(each, data, choice))
         for each in suspects
         if each in choice.obeyed or (each.grade != "hunch" and gets_through(each, choice.data, choice.plan))
     )
@@ -58,6 +59,12 @@ def gets_through(suspect: Suspect, data: Data, plan: Plan) -> bool:
     if suspect.time and data.time and not data.time.inferred:
         return False  # the user has said what the order in time is
     return suspect.crosses_folds(plan) or suspect.crosses_test(plan, data.unlabelled)
+
+
+def _obstacle(suspect: Suspect, data: Data, choice: _Choice) -> str:
+    if suspect.grade != "strong":
+        return ""
+    return "The declared groups cut across this." if suspect.group and data.group else choice.obstacle
 
 
 def _is_ours(cv: Any) -> bool:
@@ -102,23 +109,24 @@ def _leave_untouched(data: Data, cv: Any, test: Any, wanted: list[Suspect]) -> _
         test = test if isinstance(cv, Plan) else set_aside(inferred, test)
     plan = make_plan(data, cv, test)
     if any(gets_through(each, data, plan) for each in wanted):
-        return _Choice(data, plan, obstacle="The folds that were given ignore this.")
+        return _Choice(data, plan, obstacle=_UNTOUCHED)
     return _Choice(inferred, plan, tuple(wanted))
 
 
 def _reconsider(data: Data, cv: Any, test: Any, choice: _Choice, suspects: list[Suspect]) -> _Choice:
     """Obey evidence from the training rows' targets, with the test set as it was drawn."""
-    if not (wanted := _obeyable(data, cv, suspects)):
+    wanted = _obeyable(data, cv, suspects)
+    if not (news := next((each for each in wanted if each.by_target), None)):
         return choice
-    if test is not None and wanted[0].crosses_test(choice.plan, data.unlabelled):
+    if test is not None and news.crosses_test(choice.plan, data.unlabelled):
         raise InputError(
-            f"The test set would leak. {wanted[0].evidence} The test rows were drawn before any target was "
-            f"read, and do not obey this. {wanted[0].remedy} To keep them as they are, use infer=False."
+            f"The test set would leak. {news.evidence} That shows only in the target, which may not shape a "
+            f"test set. {news.confirmation} To ignore it, use infer=False."
         )
     if _is_ours(cv):
         return _choose(data, cv, choice.plan.test_rows, wanted)
-    if gets_through(wanted[0], data, choice.plan):
-        return choice._replace(obstacle="The folds that were given ignore this.")
+    if any(gets_through(each, data, choice.plan) for each in wanted):
+        return choice._replace(obstacle=_UNTOUCHED)
     return _Choice(_with_roles(data, wanted), choice.plan, tuple(wanted))
 
 

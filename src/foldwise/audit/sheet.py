@@ -31,8 +31,9 @@ class Sheet:
     Columns go by position: first the `width` features, then those that were dropped, then a pandas index.
     """
 
-    def __init__(self, data: Data, hidden: Array, *, blind: bool = False) -> None:
+    def __init__(self, data: Data, hidden: Array, *, blind: bool = False, thorough: bool = False) -> None:
         self.data, self.truth = data, None if blind else data.truth
+        self.thorough = thorough  # hunches are wanted too, since a model will try them
         self.rows = other_rows(len(data), hidden, data.unlabelled)
         own = column_names(data.X)
         self.named, self.sparse = bool(own), sparse.issparse(data.X)

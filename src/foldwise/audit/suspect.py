@@ -1,16 +1,17 @@
 """What a check found, before it is known whether the split obeys it or what it costs."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
-import pandas as pd
 
 from foldwise.data import Array, Groups, Timeline
 from foldwise.plan import Partition, Plan
 from foldwise.results import Finding
 from foldwise.splits.rows import other_rows
 
+Grade: TypeAlias = Literal["remark", "hunch", "weak", "strong"]
+GRADES = get_args(Grade)
 _SPLITS = 10  # that are looked at in a plan
 
 
@@ -22,10 +23,11 @@ class Suspect:
 
     code: str
     columns: tuple[str, ...]
-    grade: Literal["strong", "weak", "hunch", "remark"]
+    grade: Grade
     evidence: str
     remedy: str
     fix: str | None = None
+    confirmation: str | None = None  # in place of the remedy, where the split obeys
     by_target: bool = False  # the evidence needed the target
     # The ways to keep the leak out: a split, leaving columns out, or leaving rows out.
     group: Groups | None = None
@@ -37,21 +39,15 @@ class Suspect:
     unseen: tuple[int, ...] = ()  # columns that the quick model sees on neither side
 
     def finding(self, obeyed: bool = False, obstacle: str = "") -> Finding:
+        action = f"{obstacle} {self.remedy}".strip()
         if obeyed:
-            action = f"The split obeys this. {self.remedy} For a split that ignores it, use infer=False."
-        else:
-            action = f"{obstacle} {self.remedy}".strip()
+            action = (
+                f"The split obeys this. {self.confirmation or self.remedy} To ignore it, use infer=False."
+            )
         strong = self.grade == "strong"
-        # Whether later rows are the question is for the user to say, where the split answers another.
-        leads = strong and not obeyed and (self.time is None or bool(obstacle))
-        message = f"{self.evidence} {action}"
-        return Finding(self.code, self.columns, message, self.fix, strong, leads, obeyed)
-
-    def lies_within(self, other: "Suspect", rows: Array | None) -> bool:
-        """Whether nearly every one of these groups is inside one of the other's."""
-        assert self.group is not None and other.group is not None
-        own, theirs = (each.codes if rows is None else each.codes[rows] for each in (self.group, other.group))
-        return len(pd.unique(own * (theirs.max() + 1) + theirs)) <= 1.05 * np.count_nonzero(np.bincount(own))
+        # A split by time is not wrong for ignoring entities, nor the reverse: it answers another question.
+        leads = strong and not obeyed and (bool(obstacle) or self.code not in ("group", "time"))
+        return Finding(self.code, self.columns, f"{self.evidence} {action}", self.fix, strong, leads, obeyed)
 
     def crosses(self, train: Array, held: Array) -> bool:
         """Whether this split lets the leak through."""

@@ -1,0 +1,118 @@
+"""Which columns, and which prefixes of codes, are worth a full look as entities."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from foldwise.audit import measures, names, thresholds
+from foldwise.audit.sheet import Sheet
+from foldwise.data import Array
+
+_GLANCED, _KEPT = 60, 4  # the most columns that get a glance, and a full look
+_PAIRS = 150
+# What is cut from the end of a code to leave its prefix: "P12_3", "P12_left_3.png", "P12v3".
+_ENDINGS = (r"[-_./:#][^-_./:#]*$", r"([-_./:#][^-_./:#]*){2}$", r"[-_./:#].*$", r"[A-Za-z]+\d+$")
+_CODE = re.compile(r"[A-Za-z]{0,8}[-_]?\d{3,}|(?=.*\d)[-0-9A-Fa-f]{8,}")
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    at: int
+    marked: bool = False  # it looks like an identifier
+    smooth: bool = False  # rows with the next value are as alike as those with the same
+    ending: str | None = None  # what is cut from each value
+
+    def cut(self, cells: pd.Series) -> pd.Series:
+        return (
+            cells.astype("string[pyarrow]").str.replace(self.ending, "", regex=True) if self.ending else cells
+        )
+
+
+def find(sheet: Sheet, rows: Array, taken: list[int]) -> list[Candidate]:
+    if sheet.sparse:
+        return []
+    free = (sheet.levels >= thresholds.SOME_LEVELS) & (sheet.known >= len(sheet.sample) / 2)
+    free[taken] = False
+    repeating = np.flatnonzero(free & (sheet.levels < sheet.known)).tolist()
+    marked = [at for at in repeating if _looks_like_identifier(sheet, at)]
+    others = sorted(set(repeating) - set(marked), key=lambda at: (not sheet.whole[at], at))
+    codes = np.flatnonzero(free & (sheet.kinds == "text") & (sheet.levels > sheet.known / 2)).tolist()
+    return [
+        *(Candidate(at, marked=True) for at in marked[: 2 * _KEPT]),
+        *(prefix for at in codes[:_KEPT] for prefix in _prefixes(sheet, at)),
+        *(_glance(sheet, rows, others[:_GLANCED])[:_KEPT] if others else []),
+    ]
+
+
+def _looks_like_identifier(sheet: Sheet, at: int) -> bool:
+    """By its name, or by values such as "C00412", "user_7", an address or a UUID."""
+    if not sheet.whole[at] or names.is_a_kind(sheet.names[at]):
+        return False
+    if names.marks_identifier(sheet.names[at]):
+        return True
+    cells = sheet.texts(at, 40) if sheet.kinds[at] == "text" else []
+    if not cells or any(map(names.is_a_kind, cells)):
+        return False
+    coded = len(set(map(len, cells))) == 1 and all(map(_CODE.fullmatch, cells))
+    return coded or all("@" in cell or names.marks_identifier(cell) for cell in cells)
+
+
+def _prefixes(sheet: Sheet, at: int) -> Iterator[Candidate]:
+    some = [cell.strip() for cell in sheet.texts(at)]
+    if any(" " in cell for cell in some) or all(map(_NUMBER.fullmatch, some)):
+        return
+    cells, seen = sheet.column(at).take(sheet.sample), {int(sheet.levels[at])}
+    if not pd.api.types.is_string_dtype(cells.dropna()):
+        return
+    for ending in _ENDINGS:
+        prefixes = Candidate(at, ending=ending).cut(cells)
+        if (count := prefixes.nunique()) >= thresholds.SOME_LEVELS and count not in seen:
+            seen.add(count)
+            yield Candidate(at, marked=bool(prefixes.str.contains(r"\d").mean() > 0.5), ending=ending)
+
+
+def _glance(sheet: Sheet, rows: Array, columns: list[int]) -> list[Candidate]:
+    """The columns whose rows are more alike within a level than between one level and the next.
+
+    That sets an entity apart from a quantity such as age, at a small part of the cost of a full look.
+    """
+    inside = np.isin(sheet.sample, rows) if len(rows) < len(sheet.rows) else slice(None)
+    order = sheet.rng().permutation(len(sheet.sample[inside]))
+    sample, values = sheet.sample[inside][order], sheet.values[inside][order]
+    others = sheet.content[sheet.kinds[sheet.content] != "date"][:_GLANCED]
+    points = measures.standardised(values[:, others]).clip(-4, 4)
+    target = sheet.target(sample) if sheet.truth and sheet.thorough else np.zeros((len(sample), 1))
+    ratios = {}
+    for at in columns:
+        first, *partners = _pairs(values[:, at])
+        if len(first) < 4:
+            continue
+        some = slice(None, None, 1 + len(first) // _PAIRS)
+        gaps = ((points[first[some]] - points[each[some]])[:, others != at] for each in partners)
+        within, between = ((gap**2).mean() if gap.size else 0 for gap in gaps)
+        near, far = (((target[first] - target[each]) ** 2).sum() for each in partners)
+        # Unrelated rows are 2 apart. Columns derived from this one hardly move with its next value.
+        closer = within < thresholds.CLOSER * between and between > 0.2
+        if closer or near < far * (1 - max(0.05, 2 / len(first) ** 0.5)):
+            ratios[Candidate(at, smooth=not closer)] = not closer, within / between if closer else near / far
+    return sorted(ratios, key=ratios.__getitem__)
+
+
+def _pairs(values: Array) -> tuple[Array, Array, Array]:
+    """Rows, another row with the same value for each, and a row with the next value."""
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    ordered = values[order]
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    sizes = np.diff(starts)
+    if not len(order) or measures.effective(sizes) < thresholds.SOME_LEVELS - 1:
+        return order[:0], order[:0], order[:0]
+    # A scale's two ends gather all that lies beyond them, and no large level should outvote the others.
+    level = np.arange(len(sizes)).repeat(sizes)
+    inner, place = (level > 0) & (level < len(sizes) - 1), np.arange(len(order)) - starts[level]
+    tied = np.flatnonzero(inner & (place < np.minimum(sizes - 1, 2 * len(order) / len(sizes))[level]))
+    following = level[tied] + 1
+    return order[tied], order[tied + 1], order[starts[following] + place[tied] % sizes[following]]

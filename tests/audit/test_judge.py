@@ -1,0 +1,48 @@
+"""What a result's own scores say."""
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import foldwise as fw
+from foldwise.audit import judge
+from tests.audit.tables import codes, plain
+
+X, SIGNAL = plain().drop(columns="y"), plain()["y"].to_numpy()
+NOISE = np.random.default_rng(3).normal(size=300)
+
+
+def judged(model, y, metrics=None, **options):
+    return judge(fw.Study(X, y, infer=False, n_jobs=1, **options).run(model, metrics))
+
+
+@pytest.mark.parametrize("metrics", [None, "rmse", "mae"])
+def test_regression(metrics):
+    assert not judged(Ridge(), SIGNAL, metrics)
+    assert codes(judged(Ridge(), NOISE, metrics)) == ["no-signal"]
+    assert codes(judged(DecisionTreeRegressor(), NOISE, metrics)) == ["no-signal", "overfit"]
+
+
+@pytest.mark.parametrize("metrics", [None, "accuracy", "log_loss"])
+def test_classes(metrics):
+    assert not judged(LogisticRegression(), SIGNAL > 0, metrics)
+    assert codes(judged(LogisticRegression(), NOISE > 1, metrics)) == ["no-signal"]
+    assert "overfit" in codes(judged(DecisionTreeClassifier(), NOISE > 0, metrics))
+
+
+def test_a_forest_may_fit_its_training_rows():
+    assert not judged(RandomForestRegressor(20), SIGNAL, cv=fw.kfold(3, repeats=1))
+
+
+def test_the_baseline_is_not_judged():
+    assert not judged(DummyRegressor(), NOISE)
+
+
+def test_the_baseline_of_later_rows_is_the_earlier_mean():
+    days = np.arange(300)
+    study = fw.Study(days[:, None], days + NOISE, time=days, n_jobs=1)
+    result = study.run(DecisionTreeRegressor())
+    assert result["r2"].value < 0 and "no-signal" not in codes(judge(result))
