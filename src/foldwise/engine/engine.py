@@ -13,6 +13,7 @@ from foldwise import threads
 from foldwise.data import Array
 from foldwise.engine.lanes import run_in_lanes
 from foldwise.engine.warned import merged_warnings
+from foldwise.engine.workers import Worker
 from foldwise.errors import FitError
 from foldwise.predictions import Cell, Failure, Predictions
 from foldwise.request import Request
@@ -95,7 +96,11 @@ class Engine:
         execute = partial(cluster.execute, score=None if keeper else score) if cluster else self.executor
         if keeper:
             execute = partial(keeper.execute, execute)
-        return serve(request, wanted, self.shortcuts, execute, done, prepare=cluster is None)
+        try:
+            return serve(request, wanted, self.shortcuts, execute, done, prepare=cluster is None)
+        except KeyboardInterrupt:
+            Worker.dismiss_idle()
+            raise
 
 
 def describe_failure(request: Request, cell: Cell, failure: Failure) -> str:

@@ -15,7 +15,9 @@ from time import perf_counter, thread_time
 import sklearn
 
 from foldwise import threads
-from foldwise.engine.workers import Parcel, Unshippable, Worker
+from foldwise.engine.parcel import Parcel, Stale
+from foldwise.engine.workers import Died, Unshippable, Worker
+from foldwise.predictions import Predictions
 from foldwise.request import Request
 from foldwise.shortcuts import Claim, Job
 from foldwise.shortcuts.serve import Done, run_inline
@@ -46,6 +48,9 @@ class _Run:
         self.lock, self.drained, self.settled = Lock(), Event(), Event()
         self.unfinished = len(jobs)
         self.busy: set[Worker] = set()
+        self.hired: set[Worker] = set()
+        self.interrupted = False
+        self.wary = False  # a worker has died, so the calling process keeps out of harm's way
         self.error: BaseException | None = None
         self.threadsafe: Callable[[Claim], bool] = cache(
             lambda claim: claim.shortcut.threadsafe(request.slice(claim.tile))
@@ -57,17 +62,34 @@ class _Run:
                 for _ in range(self.lanes - 1):
                     Thread(target=self._lane, daemon=True).start()
                 # A lane may hand jobs back, so the queue is watched until all are done.
-                while self._run_here() or not self.settled.wait(0.05):
+                while self._lead() or not self.settled.wait(0.05):
                     pass
+            except KeyboardInterrupt:
+                self.interrupted = True
+                raise
             finally:
-                with self.lock:
-                    self.queue.clear()
-                    self.drained.set()
-                    self.settled.set()
-                    for worker in self.busy:
-                        worker.kill()
+                self._stop()
         if self.error:
             raise self.error
+
+    def _stop(self) -> None:
+        with self.lock:
+            self.queue.clear()
+            self.drained.set()
+            self.settled.set()
+            doomed = list(self.hired if self.interrupted else self.busy)
+        for worker in doomed:
+            worker.kill()
+
+    def _lead(self) -> bool:
+        if not (self.wary and self.queue):
+            return self._run_here()
+        try:
+            with Worker.borrow() as worker:
+                self._as_process(worker)
+        except Unshippable:
+            self.wary = False
+        return True
 
     def _take(self, most: int) -> tuple[list[Job], int]:
         """The next jobs and their threads. Those of a last wave that leaves lanes idle get their cores."""
@@ -117,12 +139,16 @@ class _Run:
                 return
 
     def _as_process(self, worker: Worker) -> None:
-        worker.start()
-        if self.drained.is_set():
-            return
-        self.parcel.pack()
+        with self.lock:
+            self.hired.add(worker)
         size = 1
-        while True:
+        while not self.settled.is_set():
+            worker.start()
+            if self.interrupted:  # while it was starting
+                worker.kill()
+            if not self.queue:
+                return
+            self._pack()
             jobs, budget = self._take(size)
             if not jobs:
                 return
@@ -130,19 +156,53 @@ class _Run:
             self._send(worker, jobs, budget)
             size = max(1, int(_BATCH * len(jobs) / (perf_counter() - began)))
 
-    def _send(self, worker: Worker, jobs: list[Job], budget: int) -> None:
-        with self.lock:
-            self.busy.add(worker)
+    def _pack(self) -> None:
+        """Before any job is taken, since the calling thread may finish them all meanwhile."""
         try:
-            parts = worker.run(self.parcel, jobs, budget, blas=self.cores // self.lanes)
+            self.parcel.pack()
+        except Exception as error:
+            raise Unshippable from error
+
+    def _send(self, worker: Worker, jobs: list[Job], budget: int) -> None:
+        try:
+            parts = self._ask(worker, jobs, budget)
         except Unshippable:
             with self.lock:
                 if not self.settled.is_set():
                     self.queue.extendleft(reversed(jobs))
             raise
-        finally:
+        except Died:
+            self.wary = True
+            for job in jobs:
+                self._hand_in(job, self._retry(worker, job, budget))
+        else:
+            for job, part in zip(jobs, parts, strict=True):
+                self._hand_in(job, part)
+
+    def _retry(self, worker: Worker, job: Job, budget: int) -> Predictions:
+        """Alone in a fresh process, and never in the calling one, which it might kill too."""
+        try:
+            return self._ask(worker, [job], budget)[0]
+        except (Died, Unshippable):
+            if self.settled.is_set():
+                raise Unshippable from None
+            return job.lost(self.request.slice(job.tile))
+
+    def _ask(self, worker: Worker, jobs: list[Job], budget: int) -> list[Predictions]:
+        for _ in range(2):  # a worker with an old import gives way to a fresh one
             with self.lock:
-                self.busy.discard(worker)
-        for job, part in zip(jobs, parts, strict=True):
-            self.done(job, self.request.slice(job.tile), part)
-        self._count(jobs)
+                if self.settled.is_set():
+                    break
+                self.busy.add(worker)
+            try:
+                worker.start()
+                with suppress(Stale):
+                    return worker.run(self.parcel, jobs, budget, blas=self.cores // self.lanes)
+            finally:
+                with self.lock:
+                    self.busy.discard(worker)
+        raise Unshippable
+
+    def _hand_in(self, job: Job, part: Predictions) -> None:
+        self.done(job, self.request.slice(job.tile), part)
+        self._count([job])

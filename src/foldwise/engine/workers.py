@@ -1,71 +1,30 @@
-"""Worker processes that stay warm between runs, and share one copy of the request's arrays."""
+"""Worker processes that stay warm between runs, and never outlive their parent."""
 
-import mmap
 import os
-import pickle
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Lock
-from typing import Any, ClassVar, Self
+from multiprocessing import Pipe
+from typing import Any, ClassVar
 
-import cloudpickle
 import sklearn
 from loky import ProcessPoolExecutor
+from loky.process_executor import TerminatedWorkerError
 
 from foldwise import threads
+from foldwise.engine.parcel import Parcel, Stale, unpack
+from foldwise.engine.shipping import Warned, portable, recorded, replay
 from foldwise.predictions import Predictions
-from foldwise.request import Request
 from foldwise.shortcuts import Job
-
-_SHARED_FROM = 2**16  # bytes; smaller arrays travel inside the pickle
+from foldwise.tether import tether
 
 
 class Unshippable(Exception):
     """The work cannot be done in another process, so the caller's own does it."""
 
 
-class Parcel:
-    """A request written once to a private folder, from which workers map its arrays copy-on-write."""
-
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.filters = list(warnings.filters)
-        self.config = sklearn.get_config()
-        self.folder: TemporaryDirectory[str] | None = None
-        self.lock, self.closed = Lock(), False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self.lock:
-            self.closed = True
-            if self.folder:
-                self.folder.cleanup()
-
-    def pack(self) -> str:
-        with self.lock, _shipping():
-            if self.closed:
-                raise Unshippable
-            if self.folder is None:
-                folder = TemporaryDirectory(prefix="foldwise-", ignore_cleanup_errors=True)
-                large: list[pickle.PickleBuffer] = []
-
-                def in_band(buffer: pickle.PickleBuffer) -> bool:
-                    small = buffer.raw().nbytes < _SHARED_FROM
-                    large.extend([] if small else [buffer])
-                    return small
-
-                content = cloudpickle.dumps((self.request, self.config, self.filters), 5, in_band)
-                Path(folder.name, "request").write_bytes(content)
-                for number, buffer in enumerate(large):
-                    Path(folder.name, f"{number:09}.array").write_bytes(buffer.raw())
-                self.folder = folder
-            return self.folder.name
+class Died(Exception):
+    """The process ended in mid-work, and the work may be why."""
 
 
 class Worker:
@@ -75,6 +34,7 @@ class Worker:
 
     def __init__(self) -> None:
         self.pool: Any = None
+        self.line: Any = None
         self.warm = False
 
     @classmethod
@@ -90,45 +50,57 @@ class Worker:
             if worker.warm:
                 cls._idle.append(worker)
 
+    @classmethod
+    def dismiss_idle(cls) -> None:
+        with suppress(IndexError):
+            while True:
+                cls._idle.pop().kill()
+
+    @classmethod
+    def disown(cls) -> None:
+        """After a fork, the workers are still the parent's alone."""
+        while cls._idle:
+            cls._idle.pop().line.close()
+
     def start(self) -> None:
-        if not self.warm:
-            with _shipping():
-                self.pool = ProcessPoolExecutor(1)
-                self.pool.submit(_boot).result()
-            self.warm = True
+        if self.warm:
+            return
+        try:
+            theirs, self.line = Pipe(duplex=False)
+            self.pool = ProcessPoolExecutor(1, initializer=tether, initargs=(theirs,))
+            self.pool.submit(_boot).result()
+        except Exception as error:
+            self.kill()
+            raise Unshippable from error
+        self.warm = True
 
     def run(self, parcel: Parcel, jobs: list[Job], budget: int, blas: int) -> list[Predictions]:
         try:
-            with _shipping():
-                parts, caught = self.pool.submit(_work, parcel.pack(), jobs, budget, blas).result()
-        except Unshippable:
+            parts, caught = self.pool.submit(_work, parcel.pack(), jobs, budget, blas).result()
+        except Exception as error:
             self.kill()
-            raise
-        for message, category, filename, line in caught:
-            warnings.warn_explicit(message, category, filename, line)
+            if isinstance(error, Stale):
+                raise
+            raise (Died if isinstance(error, TerminatedWorkerError) else Unshippable) from error
+        replay(caught)
         return list(parts)
 
     def kill(self) -> None:
         self.warm = False
         with suppress(Exception):
-            self.pool.shutdown(wait=False, kill_workers=True)
+            self.pool.shutdown(kill_workers=True)
 
 
-@contextmanager
-def _shipping() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise Unshippable from error
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=Worker.disown)
 
 
-def _boot() -> int:
+def _boot() -> None:
     """Unpickling this call has imported foldwise and scikit-learn."""
-    return os.getpid()
 
 
-def _work(folder: str, jobs: list[Job], budget: int, blas: int) -> tuple[list[Predictions], list[Any]]:
-    request, config, filters = _unpack(folder)
+def _work(folder: str, jobs: list[Job], budget: int, blas: int) -> tuple[list[Predictions], list[Warned]]:
+    request, config, filters = unpack(folder)
     with (
         warnings.catch_warnings(record=True) as caught,
         sklearn.config_context(**config),
@@ -136,14 +108,5 @@ def _work(folder: str, jobs: list[Job], budget: int, blas: int) -> tuple[list[Pr
         threads.limit("blas", blas),
     ):
         warnings.filters[:] = filters  # type: ignore[index]
-        parts = [job.run(request.slice(job.tile)) for job in jobs]
-    return parts, [(w.message, w.category, w.filename, w.lineno) for w in caught]
-
-
-@lru_cache(maxsize=1)
-def _unpack(folder: str) -> Any:
-    buffers = []
-    for path in sorted(Path(folder).glob("*.array")):
-        with path.open("rb") as file:
-            buffers.append(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    return pickle.loads(Path(folder, "request").read_bytes(), buffers=buffers)
+        parts = [portable(job.run(request.slice(job.tile))) for job in jobs]
+    return parts, recorded(caught)

@@ -11,6 +11,7 @@ from foldwise.engine.cluster import Cluster
 from foldwise.engine.resuming import Keeper
 from foldwise.engine.warned import merged_warnings
 from foldwise.procedures.entry import Entry
+from foldwise.procedures.limits import require_room
 from foldwise.report.progress import progress_bar
 from foldwise.results import Result
 from foldwise.store import Keys, Store
@@ -39,6 +40,8 @@ class Runner:
 
     def results(self, entries: Mapping[str, Entry], work: Work) -> dict[str, Result]:
         """A store learns of all the entries first, so that it can say which have not begun."""
+        for entry in entries.values():
+            require_room(entry)
         if self.store is None:
             return {name: self._plainly(entry, work) for name, entry in entries.items()}
         from foldwise.procedures.diary import Diary  # with Parquet, which few other runs need

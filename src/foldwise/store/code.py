@@ -53,8 +53,7 @@ def of_code(code: CodeType) -> Any:
 def of_class(kind: type) -> Any:
     if not is_own(kind.__module__) or (kind.__module__ in sys.modules and _compiled(kind.__module__)):
         return of_name(kind.__module__, kind.__qualname__)
-    made_here = "<locals>" in kind.__qualname__
-    return kind.__name__, made_here, type(kind), kind.__bases__, _members(kind)
+    return kind.__name__, type(kind), kind.__bases__, _members(kind)
 
 
 def of_module(module: ModuleType) -> Any:

@@ -18,7 +18,8 @@ def is_own(module: str) -> bool:
     if top == "__main__":
         return True
     if (loaded := sys.modules.get(top)) is not None:
-        spec, place = vars(loaded).get("__spec__"), vars(loaded).get("__file__")
+        members = getattr(loaded, "__dict__", {})  # a lazy module would answer `getattr` with an import
+        spec, place = members.get("__spec__"), members.get("__file__")
     else:
         spec, place = find_spec(top) if top else None, None
     if spec is not None:
