@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from foldwise.data import Array
+
+_PIPELINE_PARAMS = {"steps", "memory", "transform_input", "verbose"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,10 @@ class Step:
     @property
     def kind(self) -> type:
         return type(self.template)
+
+    @cached_property
+    def label(self) -> str:
+        return label(self.template)
 
     @cached_property
     def params(self) -> Mapping[str, Any]:
@@ -58,16 +66,20 @@ class Candidate:
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        """The steps in order, without "passthrough"; a model that is not exactly a Pipeline is one step."""
+        """The steps in order, without "passthrough". Any model but a plain Pipeline is one step."""
+        if self.origin and not self.params and not self.origin.params:
+            return self.origin.steps
+        if not _runs_in_order([step.template for step in self._slots]) and _is_plain(self.model):
+            return (_changed(Step("", self.model), self.params),)
         return tuple(step for step in self._slots if hasattr(step.template, "fit"))
 
     @cached_property
     def _slots(self) -> tuple[Step, ...]:
-        piped = type(self.model) is Pipeline
         if not self.params and self.origin is None:
-            return tuple(Step(*step) for step in (self.model.steps if piped else [("", self.model)]))
+            named = self.model.steps if _is_plain(self.model) else [("", self.model)]
+            return tuple(Step(*step) for step in named)
         origin = self.origin if self.origin and not self.origin.params else Candidate(self.model)
-        if not piped:
+        if origin._slots[0].template is self.model:
             return (_changed(origin._slots[0], self.params),)
         if not {name.partition("__")[0] for name in self.params} <= {step.name for step in origin._slots}:
             return Candidate(self.build())._slots
@@ -97,6 +109,35 @@ def library(value: Any) -> str:
     return type(value).__module__.partition(".")[0]
 
 
+def label(value: Any) -> str:
+    """A value's exact class as "library.Class", which names it without importing it."""
+    return f"{library(value)}.{type(value).__name__}"
+
+
+def is_pairwise(model: Any) -> bool:
+    """Whether its features are a precomputed kernel or distances, with a column for each training row."""
+    return hasattr(model, "__sklearn_tags__") and bool(get_tags(model).input_tags.pairwise)
+
+
+def _is_plain(model: Any) -> bool:
+    """Whether it is a Pipeline whose own parameters are valid, and add nothing to its steps."""
+    if type(model) is not Pipeline or model.get_params(deep=False).keys() != _PIPELINE_PARAMS:
+        return False
+    steps, memory = model.steps, model.memory
+    names = {name for name, _ in steps if isinstance(name, str) and "__" not in name} - _PIPELINE_PARAMS
+    caches = memory is None or isinstance(memory, str) or hasattr(memory, "cache")
+    return (
+        0 < len(names) == len(steps) and caches and model.verbose is False and model.transform_input is None
+    )
+
+
+def _runs_in_order(steps: list[Any]) -> bool:
+    """Whether leaving out those with no `fit` changes nothing: a model before one would have to transform."""
+    skipped = [step for step in steps if not hasattr(step, "fit")]
+    valid = all(step is None or (isinstance(step, str) and step == "passthrough") for step in skipped)
+    return valid and (hasattr(steps[-1], "fit") or not any(hasattr(step, "predict") for step in steps))
+
+
 def _changed(step: Step, changes: Mapping[str, Any]) -> Step:
     return Step(step.name, step.template, changes, step) if changes else step
 
@@ -108,4 +149,5 @@ def _configured(template: Any, params: Mapping[str, Any]) -> Any:
 
 def _identity(value: Any) -> Hashable:
     # The type matters: max_features=1 is not max_features=1.0.
-    return (type(value).__name__, value) if isinstance(value, str | int | float | None) else id(value)
+    simple = isinstance(value, str | int | float | np.integer | None)
+    return (type(value).__name__, value) if simple else id(value)

@@ -1,8 +1,11 @@
 """Plain refitting, as the oracle that every shortcut is held to."""
 
+from functools import cache
+
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.model_selection import ParameterGrid
+from sklearn.utils import all_estimators
 
 from foldwise.candidate import Candidate
 from foldwise.data import Data, Truth
@@ -10,6 +13,11 @@ from foldwise.engine import Engine
 from foldwise.plan import Listed, Partition, Plan
 from foldwise.request import Request
 from foldwise.shortcuts import SHORTCUTS, Refit
+
+
+@cache
+def sklearn_class(label):
+    return dict(all_estimators())[label.removeprefix("sklearn.")]
 
 
 def make_request(model, X, y, *, grid=None, cv=5, outputs=None, training="sample", **roles):

@@ -11,11 +11,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from foldwise.shortcuts import claims, ladders
+from foldwise.shortcuts import SHORTCUTS, claims
+from foldwise.shortcuts.ladders.ladder import Ladder
 from tests.shortcuts.ladders.tables import assert_declined, table
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
-KNOWN = {name: known for ladder in ladders.SHORTCUTS for name, known in ladder.known.items()}
+LADDERS = [shortcut for shortcut in SHORTCUTS if isinstance(shortcut, Ladder)]
+KNOWN = {name: known for ladder in LADDERS for name, known in ladder.known.items()}
 FOREST = RandomForestRegressor(random_state=0)
 
 
@@ -31,9 +33,7 @@ def test_every_parameter_of_a_claimed_class_is_known(path):
 def test_each_setting_of_the_other_parameters_is_one_family():
     grid = {"n_estimators": [3, 1, 2], "max_features": [1, 1.0]}
     request = make_request(FOREST, *table(), grid=grid, cv=2)
-    families = [
-        claim.tile.candidates.tolist() for claim in claims(request, request.whole, ladders.SHORTCUTS, set())
-    ]
+    families = [claim.tile.candidates.tolist() for claim in claims(request, request.whole, LADDERS, set())]
     assert families == [[0, 1, 2], [3, 4, 5]]
     assert_exact(request, "forest sizes")
 

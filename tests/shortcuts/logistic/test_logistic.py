@@ -17,8 +17,8 @@ from sklearn.preprocessing import StandardScaler
 
 from foldwise.engine import Engine
 from foldwise.plan import Partition
-from foldwise.shortcuts.logistic import batch, lbfgs, loss, pipelines, settings, shortcut
-from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
+from foldwise.shortcuts.logistic import batch, lbfgs, loss, settings, shortcut
+from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request, sklearn_class
 
 GRID = {"model__C": [0.01, 1]}
 
@@ -290,11 +290,10 @@ def test_subclasses_and_other_solvers_are_declined():
 
 
 def test_an_unknown_parameter_is_declined(monkeypatch):
-    monkeypatch.delitem(settings.RULES[LogisticRegression], "dual")
+    monkeypatch.delitem(settings.RULES["sklearn.LogisticRegression"], "dual")
     assert served(make_request(scaled(), *table(), cv=3)) == 0
 
 
 def test_every_parameter_is_known():
     for kind, rules in settings.RULES.items():
-        assert kind().get_params().keys() == rules.keys()
-    assert scaled().get_params(deep=False).keys() == pipelines.RULES.keys()
+        assert sklearn_class(kind)().get_params().keys() == rules.keys()

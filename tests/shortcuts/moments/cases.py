@@ -9,7 +9,10 @@ from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 
 from foldwise.plan import Blocks, Listed, Partition, Plan
+from foldwise.shortcuts.moments.tall import FromMoments
+from foldwise.shortcuts.moments.wide import WideRidge
 
+SHORTCUTS = FromMoments(), WideRidge()
 MODELS = {
     "ridge": Ridge(3.0),
     "least squares": LinearRegression(),

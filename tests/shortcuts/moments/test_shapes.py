@@ -13,8 +13,8 @@ from foldwise.engine import Engine
 from foldwise.plan import Partition
 from foldwise.predictions import Tile
 from foldwise.shortcuts import base
-from foldwise.shortcuts.moments import SHORTCUTS, family, fits, tall
-from tests.shortcuts.moments.cases import MODELS, numbers, one_out, target
+from foldwise.shortcuts.moments import family, fits, tall
+from tests.shortcuts.moments.cases import MODELS, SHORTCUTS, numbers, one_out, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
 ALPHAS = {"ridge__alpha": [1e-6, 1, 10, 100, 1e4]}

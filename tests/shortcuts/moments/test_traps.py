@@ -18,11 +18,10 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from foldwise.engine import Engine
 from foldwise.plan import Partition
 from foldwise.shortcuts import Refit
-from foldwise.shortcuts.moments import SHORTCUTS
 from foldwise.shortcuts.moments.family import MODELS as CLAIMED
 from foldwise.shortcuts.moments.recipe import STEPS
-from tests.shortcuts.moments.cases import MODELS, numbers, one_out, target
-from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
+from tests.shortcuts.moments.cases import MODELS, SHORTCUTS, numbers, one_out, target
+from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request, sklearn_class
 
 OURS = (*SHORTCUTS, Refit())
 THIRDS = Partition(np.arange(90) // 30, 3)
@@ -211,7 +210,7 @@ def test_sparse_features_are_declined():
 
 
 def test_an_unknown_parameter_is_declined(monkeypatch):
-    monkeypatch.delitem(CLAIMED[Ridge].kinds[Ridge], "tol")
+    monkeypatch.delitem(CLAIMED["sklearn.Ridge"].kinds["sklearn.Ridge"], "tol")
     (reason,) = assert_like_refit(request_for(Ridge(), numbers()), shortcuts=OURS).declined
     assert "Ridge has parameters that it does not know" in reason
 
@@ -219,4 +218,4 @@ def test_an_unknown_parameter_is_declined(monkeypatch):
 @pytest.mark.parametrize("kind", [*CLAIMED, *STEPS])
 def test_every_parameter_of_scikit_learn_is_known(kind):
     rules = STEPS.get(kind) or CLAIMED[kind].kinds[kind]
-    assert set(rules) == set(signature(kind).parameters)
+    assert set(rules) == set(signature(sklearn_class(kind)).parameters)

@@ -26,7 +26,7 @@ from sklearn.tree import DecisionTreeRegressor
 from foldwise import threads
 from foldwise.data import Groups
 from foldwise.engine import Engine
-from foldwise.shortcuts import prefixes
+from foldwise.shortcuts import SHORTCUTS
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
 DEPTHS = {"model__max_depth": [2, 4]}
@@ -275,4 +275,4 @@ def test_real_fits_of_one_split_are_shared_out_among_the_cores():
     cv = [(np.arange(60), np.arange(60, 90))]
     request = make_request(piped(PCA(3)), *table(), grid={"model__max_depth": [1, 2, 3, 4]}, cv=cv)
     with threads.grant(2):
-        assert [len(tile.candidates) for tile in prefixes.SHORTCUTS[0].tiles(request)] == [2, 2]
+        assert [len(tile.candidates) for tile in SHORTCUTS[-2].tiles(request)] == [2, 2]

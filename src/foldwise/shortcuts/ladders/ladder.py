@@ -6,11 +6,12 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from foldwise.candidate import Candidate, Step, library
+from foldwise.candidate import Candidate, Step
 from foldwise.data import Array
 from foldwise.predictions import Output, Predictions
 from foldwise.request import Fold, Request
 from foldwise.shortcuts.base import Declined, Shortcut, require_known
+from foldwise.shortcuts.rules import count, flag
 
 Values: TypeAlias = dict[Output, Array]
 
@@ -22,7 +23,7 @@ class Rung(NamedTuple):
 
 
 class Ladder(Shortcut):
-    # The parameters of each class that it serves, under "library.Class" so that nothing is imported.
+    # The parameters of each class that it serves, by `Step.label`.
     known: ClassVar[Mapping[str, frozenset[str]]]
     varied: ClassVar[tuple[str, ...]]  # the parameters in which rungs may differ
     shares_targets: ClassVar[bool] = True  # whether the shared work is that of one target
@@ -39,7 +40,7 @@ class Ladder(Shortcut):
         if len(request.candidates) == 1 or len(candidate.steps) != 1:
             return None
         (step,) = candidate.steps
-        if (known := self.known.get(f"{library(step.template)}.{step.kind.__name__}")) is None:
+        if (known := self.known.get(step.label)) is None:
             return None
         require_known(step, known)
         self.admit(step.params, request)
@@ -72,8 +73,7 @@ def names(spaced: str) -> frozenset[str]:
 
 def require_count(params: Mapping[str, Any], name: str) -> None:
     """Only the top rung is fitted, so the model itself would never see a bad value below it."""
-    count = params[name]
-    if not isinstance(count, int | np.integer) or isinstance(count, bool) or count < 1:
+    if not count(params[name]) or flag(params[name]):
         raise Declined(f"{name} is not a whole number above 0")
 
 

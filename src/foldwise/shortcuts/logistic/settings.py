@@ -2,15 +2,11 @@
 
 from math import inf
 
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
+from foldwise.shortcuts.rules import STANDARD_SCALER, Rules, among, amount, flag, seed, whole
 
-from foldwise.shortcuts.moments.recipe import SCALERS
-from foldwise.shortcuts.moments.rules import Rules, among, amount, flag, seed, whole
-
-RULES: dict[type, Rules] = {
-    StandardScaler: SCALERS[StandardScaler],
-    LogisticRegression: {
+RULES: dict[str, Rules] = {
+    "sklearn.StandardScaler": STANDARD_SCALER,
+    "sklearn.LogisticRegression": {
         "solver": among("lbfgs"),
         "C": lambda value: value == inf or (amount(value) and value > 0),
         "tol": amount,

@@ -5,8 +5,6 @@ from math import ceil, log2
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils.multiclass import type_of_target
 
 from foldwise.candidate import Candidate
@@ -17,11 +15,10 @@ from foldwise.shortcuts.base import TILE_BYTES, Declined, Shortcut
 from foldwise.shortcuts.logistic.batch import answer
 from foldwise.shortcuts.logistic.design import numbers
 from foldwise.shortcuts.logistic.lbfgs import MEMORY
-from foldwise.shortcuts.logistic.pipelines import require_plain
 from foldwise.shortcuts.logistic.settings import RULES
-from foldwise.shortcuts.moments.rules import require
+from foldwise.shortcuts.rules import require
 
-_SHAPES = [LogisticRegression], [StandardScaler, LogisticRegression]
+_SHAPES = ["sklearn.LogisticRegression"], ["sklearn.StandardScaler", "sklearn.LogisticRegression"]
 _VARIED = "C", "tol", "max_iter", "random_state"
 # The fits that a row must serve in a batch, on average, for the batch to beat fitting each.
 _FEWEST_DENSE, _FEWEST_SPARSE = 2, 4
@@ -37,14 +34,13 @@ class Logistic(Shortcut):
         if not is_logistic(candidate):
             return None
         for step in candidate.steps:
-            require(step, RULES[step.kind])
+            require(step, RULES[step.label])
         return id(candidate.model), tuple(step.key(*_VARIED) for step in candidate.steps)
 
     def check(self, request: Request) -> None:
         X, truth = request.data.X, request.data.truth
         if truth is None or truth.task != "classification" or len(getattr(X, "shape", ())) != 2:
             raise Declined("it serves one column of classes and a table of numbers")
-        require_plain(request.candidates)
         folds, candidates = _batch_shape(request)
         fewest = _FEWEST_SPARSE if sparse.issparse(X) else _FEWEST_DENSE
         if round(candidates * max(folds * _trained_share(request), 1), 1) < fewest:
@@ -74,7 +70,7 @@ class Logistic(Shortcut):
 
 
 def is_logistic(candidate: Candidate) -> bool:
-    return [step.kind for step in candidate.steps] in _SHAPES
+    return [step.label for step in candidate.steps] in _SHAPES
 
 
 def _trained_share(request: Request) -> float:

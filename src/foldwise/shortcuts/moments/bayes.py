@@ -3,18 +3,19 @@
 from typing import ClassVar
 
 import numpy as np
-from sklearn.naive_bayes import GaussianNB
 
 from foldwise.data import Array
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.model import Classifier, Fitted
 from foldwise.shortcuts.moments.moments import Moments
-from foldwise.shortcuts.moments.rules import Rules, amount, optional, shares
 from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.rules import Rules, amount, optional, shares
 
 
 class Bayes(Classifier):
-    kinds: ClassVar[dict[type, Rules]] = {GaussianNB: {"priors": optional(shares), "var_smoothing": amount}}
+    kinds: ClassVar[dict[str, Rules]] = {
+        "sklearn.GaussianNB": {"priors": optional(shares), "var_smoothing": amount}
+    }
     varied = ("var_smoothing",)
     outputs = ("predict", "predict_proba")
     diagonal = True

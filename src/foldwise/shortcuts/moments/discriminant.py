@@ -3,19 +3,18 @@
 from typing import ClassVar
 
 import numpy as np
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from foldwise.data import Array
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.model import Classifier, Fitted, linear, worst_condition
 from foldwise.shortcuts.moments.moments import Moments
-from foldwise.shortcuts.moments.rules import Rules, among, amount, count, flag, optional, share, shares
 from foldwise.shortcuts.moments.solvers import diagonal, equilibrated, solve_shifted
+from foldwise.shortcuts.rules import Rules, among, amount, count, flag, optional, share, shares
 
 
 class Discriminant(Classifier):
-    kinds: ClassVar[dict[type, Rules]] = {
-        LinearDiscriminantAnalysis: {
+    kinds: ClassVar[dict[str, Rules]] = {
+        "sklearn.LinearDiscriminantAnalysis": {
             "solver": among("svd", "lsqr", "eigen"),
             "shrinkage": optional(share),
             "priors": optional(shares),

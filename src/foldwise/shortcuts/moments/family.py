@@ -7,7 +7,6 @@ from functools import lru_cache
 
 import numpy as np
 from joblib import parallel_config
-from sklearn.compose import ColumnTransformer
 
 from foldwise.candidate import Candidate, Step
 from foldwise.data import Array, Truth, take
@@ -24,10 +23,10 @@ from foldwise.shortcuts.moments.model import Model
 from foldwise.shortcuts.moments.pls import PartialLeastSquares
 from foldwise.shortcuts.moments.recipe import Recipe, read_recipe
 from foldwise.shortcuts.moments.ridge import RidgeModel
-from foldwise.shortcuts.moments.rules import require
 from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.rules import require
 
-MODELS: dict[type, type[Model]] = {
+MODELS: dict[str, type[Model]] = {
     kind: model
     for model in (RidgeModel, LeastSquares, LassoModel, PartialLeastSquares, Discriminant, Bayes)
     for kind in model.kinds
@@ -40,7 +39,7 @@ _COLUMNS_A_FIT = 200  # whose products cost as much as one real fit of a cheap m
 
 class FamilyShortcut(Shortcut):
     def family(self, candidate: Candidate, request: Request) -> Hashable | None:
-        if not candidate.steps or candidate.steps[-1].kind not in MODELS:
+        if not candidate.steps or candidate.steps[-1].label not in MODELS:
             return None
         return _key(candidate.steps, candidate.shuffle is not None)
 
@@ -52,8 +51,8 @@ class FamilyShortcut(Shortcut):
 def _key(steps: tuple[Step, ...], shuffled: bool) -> Hashable:
     """A family varies either the parameters or the shuffle, so that no fit is made in vain."""
     *before, last = steps
-    model = MODELS[last.kind]
-    require(last, model.kinds[last.kind])
+    model = MODELS[last.label]
+    require(last, model.kinds[last.label])
     return *(step.key() for step in before), last.key(*(() if shuffled else model.varied)), shuffled
 
 
@@ -68,7 +67,7 @@ class Family:
 
     @property
     def kind(self) -> type[Model]:
-        return MODELS[self.member.steps[-1].kind]
+        return MODELS[self.member.steps[-1].label]
 
     @property
     def truth(self) -> Truth:
@@ -117,7 +116,7 @@ class Family:
     def table(self) -> Table:
         request, X = self.request, self.request.data.X
         table = Table(self.recipe(), X)
-        if table.encoded or self.member.steps[0].kind is ColumnTransformer:
+        if table.encoded or self.member.steps[0].label == "sklearn.ColumnTransformer":
             # Steps that pick and encode columns can be wrong in many ways, which a few rows bring out.
             train = request.plan.train(request.splits[0])
             with warnings.catch_warnings(action="ignore"), parallel_config(backend="sequential"):

@@ -5,13 +5,12 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import lapack
 from sklearn import config_context
-from sklearn.linear_model import ElasticNet, Lasso, enet_path
 
 from foldwise.data import Array
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.model import Regressor
-from foldwise.shortcuts.moments.rules import Params, Rules, among, amount, count, flag, seed, share
 from foldwise.shortcuts.moments.solvers import equilibrated
+from foldwise.shortcuts.rules import Params, Rules, among, amount, count, flag, seed, share
 
 _RULES: Rules = {
     "alpha": lambda value: amount(value) and value > 0,
@@ -28,7 +27,10 @@ _RULES: Rules = {
 
 
 class LassoModel(Regressor):
-    kinds: ClassVar[dict[type, Rules]] = {Lasso: _RULES, ElasticNet: {**_RULES, "l1_ratio": share}}
+    kinds: ClassVar[dict[str, Rules]] = {
+        "sklearn.Lasso": _RULES,
+        "sklearn.ElasticNet": {**_RULES, "l1_ratio": share},
+    }
     varied = ("alpha", "l1_ratio")
     cheap = True
 
@@ -56,6 +58,8 @@ def _root(products: Array) -> Array:
 
 
 def _descend(params: Params, X: Array, y: Array, rows: float) -> Array:
+    from sklearn.linear_model import enet_path
+
     _, coef, _ = enet_path(
         X,
         y,

@@ -3,20 +3,19 @@
 from typing import ClassVar
 
 import numpy as np
-from sklearn.linear_model import LinearRegression
 
 from foldwise.data import Array
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.model import Regressor, worst_condition
-from foldwise.shortcuts.moments.rules import Rules, among, amount, flag, optional, whole
 from foldwise.shortcuts.moments.solvers import diagonal, solve_shifted
+from foldwise.shortcuts.rules import Rules, among, amount, flag, optional, whole
 
 _NOISE = 1e-14  # the share of the largest eigenvalue that rounding makes of a zero
 
 
 class LeastSquares(Regressor):
-    kinds: ClassVar[dict[type, Rules]] = {
-        LinearRegression: {
+    kinds: ClassVar[dict[str, Rules]] = {
+        "sklearn.LinearRegression": {
             "fit_intercept": flag,
             "copy_X": flag,
             "tol": amount,

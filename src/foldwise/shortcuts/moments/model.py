@@ -10,8 +10,8 @@ from foldwise.data import Array
 from foldwise.predictions import Output
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.moments import Moments
-from foldwise.shortcuts.moments.rules import Params, Rules
 from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.rules import Params, Rules
 
 # Arrays of sets x candidates x anything. NaN in the first marks a fit that is left to the real model.
 Fitted: TypeAlias = tuple[Array, ...]
@@ -20,7 +20,7 @@ Fitted: TypeAlias = tuple[Array, ...]
 class Model(ABC):
     """A linear model, unless it says otherwise."""
 
-    kinds: ClassVar[dict[type, Rules]]
+    kinds: ClassVar[dict[str, Rules]]  # by `Step.label`
     varied: ClassVar[tuple[str, ...]] = ()  # the parameters in which the candidates of a family may differ
     outputs: ClassVar[tuple[Output, ...]] = ("predict",)
     classifies = False

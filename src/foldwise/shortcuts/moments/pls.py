@@ -3,23 +3,22 @@
 from typing import ClassVar
 
 import numpy as np
-from sklearn.cross_decomposition import PLSRegression
 
 from foldwise.data import Array
 from foldwise.predictions import Output
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.model import Regressor
 from foldwise.shortcuts.moments.moments import nonzero
-from foldwise.shortcuts.moments.rules import Rules, amount, count, flag
 from foldwise.shortcuts.moments.solvers import diagonal
 from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.rules import Rules, amount, count, flag
 
 _SPENT = 1e-8  # the share of a variance below which what is left of it has too few digits
 
 
 class PartialLeastSquares(Regressor):
-    kinds: ClassVar[dict[type, Rules]] = {
-        PLSRegression: {
+    kinds: ClassVar[dict[str, Rules]] = {
+        "sklearn.PLSRegression": {
             "n_components": count,
             "scale": flag,
             "max_iter": lambda value: count(value) and value > 1,

@@ -6,14 +6,12 @@ from math import inf, isnan
 from typing import Any
 
 import numpy as np
-from sklearn.compose import ColumnTransformer, make_column_selector
-from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
 
-from foldwise.candidate import Candidate, Step
+from foldwise.candidate import Candidate, Step, label
 from foldwise.data.columns import column_names
 from foldwise.shortcuts.base import Declined
-from foldwise.shortcuts.moments.rules import (
+from foldwise.shortcuts.rules import (
+    STANDARD_SCALER,
     Params,
     Rules,
     among,
@@ -26,11 +24,11 @@ from foldwise.shortcuts.moments.rules import (
     whole,
 )
 
-SCALERS: dict[type, Rules] = {
-    StandardScaler: {"copy": flag, "with_mean": flag, "with_std": flag},
-    MinMaxScaler: {"copy": flag, "clip": among(False), "feature_range": interval},
-    MaxAbsScaler: {"copy": flag, "clip": among(False)},
-    RobustScaler: {
+SCALERS: dict[str, Rules] = {
+    "sklearn.StandardScaler": STANDARD_SCALER,
+    "sklearn.MinMaxScaler": {"copy": flag, "clip": among(False), "feature_range": interval},
+    "sklearn.MaxAbsScaler": {"copy": flag, "clip": among(False)},
+    "sklearn.RobustScaler": {
         "copy": flag,
         "with_centering": flag,
         "with_scaling": flag,
@@ -38,9 +36,9 @@ SCALERS: dict[type, Rules] = {
         "quantile_range": lambda value: interval(value) and value[0] >= 0 and value[1] <= 100,
     },
 }
-STEPS: dict[type, Rules] = {
+STEPS: dict[str, Rules] = {
     **SCALERS,
-    SimpleImputer: {
+    "sklearn.SimpleImputer": {
         "missing_values": lambda value: isinstance(value, float) and isnan(value),
         "strategy": among("mean", "median", "most_frequent", "constant"),
         "fill_value": optional(lambda value: number(value) or isinstance(value, str)),
@@ -48,7 +46,7 @@ STEPS: dict[type, Rules] = {
         "add_indicator": flag,
         "keep_empty_features": flag,
     },
-    OneHotEncoder: {
+    "sklearn.OneHotEncoder": {
         "categories": among("auto"),
         "drop": among(None, "first", "if_binary"),
         "sparse_output": flag,
@@ -58,7 +56,7 @@ STEPS: dict[type, Rules] = {
         "max_categories": among(None),
         "feature_name_combiner": among("concat"),
     },
-    ColumnTransformer: {
+    "sklearn.ColumnTransformer": {
         "transformers": lambda value: isinstance(value, list),
         "remainder": lambda value: isinstance(value, str) or hasattr(value, "fit"),
         "sparse_threshold": share,
@@ -87,8 +85,8 @@ class Recipe:
 
 def read_recipe(steps: Sequence[Step], X: Any) -> Recipe:
     width = X.shape[1]
-    if steps and steps[0].kind is ColumnTransformer:
-        params = require(steps[0], STEPS[ColumnTransformer])
+    if steps and steps[0].label == "sklearn.ColumnTransformer":
+        params = require(steps[0], STEPS[steps[0].label])
         chosen = [(part, _positions(columns, X)) for _, part, columns in params["transformers"]]
         rest = sorted(set(range(width)).difference(*(columns for _, columns in chosen)))
         branches = tuple(
@@ -104,8 +102,8 @@ def read_recipe(steps: Sequence[Step], X: Any) -> Recipe:
 def _branch(steps: Sequence[Step], columns: Sequence[int]) -> Branch:
     left = list(steps)
     imputer, encoder = (
-        require(left.pop(0), STEPS[kind]) if left and left[0].kind is kind else None
-        for kind in (SimpleImputer, OneHotEncoder)
+        require(left.pop(0), STEPS[kind]) if left and left[0].label == kind else None
+        for kind in ("sklearn.SimpleImputer", "sklearn.OneHotEncoder")
     )
     if encoder and imputer and (imputer["add_indicator"] or imputer["strategy"] in ("mean", "median")):
         raise Declined("an imputer before OneHotEncoder must fill in a constant or the most frequent value")
@@ -114,15 +112,15 @@ def _branch(steps: Sequence[Step], columns: Sequence[int]) -> Branch:
 
 def _scalers(steps: Sequence[Step]) -> tuple[Step, ...]:
     for step in steps:
-        if step.kind not in SCALERS:
+        if step.label not in SCALERS:
             raise Declined(f"{step.kind.__name__} is not a step that it can follow there")
-        require(step, SCALERS[step.kind])
+        require(step, SCALERS[step.label])
     return tuple(steps)
 
 
 def _positions(columns: Any, X: Any) -> list[int]:
     """The columns that an entry of a ColumnTransformer selects."""
-    if type(columns) is make_column_selector:
+    if label(columns) == "sklearn.make_column_selector":
         columns = columns(X)
     if isinstance(columns, slice) and all(map(optional(whole), (columns.start, columns.stop))):
         return list(range(X.shape[1])[columns])

@@ -4,20 +4,19 @@ from typing import ClassVar
 
 import numpy as np
 from scipy.sparse.linalg import cg
-from sklearn.linear_model import Ridge
 
 from foldwise.data import Array
 from foldwise.shortcuts.moments.features import Features
 from foldwise.shortcuts.moments.model import Regressor, worst_condition
-from foldwise.shortcuts.moments.rules import Rules, among, amount, count, flag, optional, seed
 from foldwise.shortcuts.moments.solvers import solve_shifted
+from foldwise.shortcuts.rules import Rules, among, amount, count, flag, optional, seed
 
 _SHAKES = (0, 1e-15, -1e-14, 1e-13)
 
 
 class RidgeModel(Regressor):
-    kinds: ClassVar[dict[type, Rules]] = {
-        Ridge: {
+    kinds: ClassVar[dict[str, Rules]] = {
+        "sklearn.Ridge": {
             "alpha": amount,
             "fit_intercept": flag,
             "copy_X": flag,

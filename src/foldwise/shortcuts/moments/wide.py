@@ -25,7 +25,7 @@ class WideRidge(FamilyShortcut):
     name = "wide ridge"
 
     def family(self, candidate: Candidate, request: Request) -> Hashable | None:
-        if not candidate.steps or candidate.steps[-1].kind not in RidgeModel.kinds:
+        if not candidate.steps or candidate.steps[-1].label not in RidgeModel.kinds:
             return None
         shape: tuple[int, ...] = getattr(request.data.X, "shape", ())
         if len(shape) != 2 or Family(request, candidate).is_tall(shape[1]):

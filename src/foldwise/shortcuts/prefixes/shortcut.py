@@ -4,18 +4,15 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
-from typing import Any
 
 import numpy as np
-from sklearn.utils import get_tags
 
 from foldwise import threads
-from foldwise.candidate import Candidate
+from foldwise.candidate import Candidate, is_pairwise
 from foldwise.fitting.stopping import last_model, stopping_share
 from foldwise.predictions import Predictions, Tile
 from foldwise.request import Request
 from foldwise.shortcuts.base import Declined, Shortcut, tiles_by_bytes
-from foldwise.shortcuts.logistic.pipelines import require_plain
 from foldwise.shortcuts.logistic.shortcut import is_logistic
 from foldwise.shortcuts.prefixes import texts
 from foldwise.shortcuts.prefixes.sharing import alike, configured
@@ -36,12 +33,11 @@ class Prefixes(Shortcut):
         shared = len(alike(request, range(len(candidates)), 0)) < len(candidates)
         if not (shared or _retransforms(request) or texts.countable(first, request)):
             raise Declined("no two candidates can share a fit of their first step")
-        require_plain(candidates)
-        if _pairwise(configured(first)):
+        if is_pairwise(configured(first)):
             raise Declined("the features are a precomputed kernel")
         for step in {candidate.steps[-1].key(): candidate.steps[-1] for candidate in candidates}.values():
             model = configured(step)
-            if _pairwise(model):
+            if is_pairwise(model):
                 raise Declined("the last step takes a precomputed kernel")
             if data.seed is not None and stopping_share(last_model(model), data) is not None:
                 raise Declined("the last step stops early, on rows that the steps before it must not see")
@@ -82,7 +78,3 @@ def _retransforms(request: Request) -> bool:
     scaling = all(module.startswith("sklearn.preprocessing") for module in modules)
     cheap = scaling and isinstance(request.data.X, np.ndarray)
     return len(request.candidates) == 1 and len(request.outputs) > 1 and not cheap
-
-
-def _pairwise(model: Any) -> bool:
-    return hasattr(model, "__sklearn_tags__") and bool(get_tags(model).input_tags.pairwise)

@@ -14,7 +14,7 @@ from scipy import sparse
 from foldwise.candidate import Step
 from foldwise.data import Array, Data, take
 from foldwise.request import Fold, Request
-from foldwise.shortcuts.moments import rules
+from foldwise.shortcuts import rules
 from foldwise.shortcuts.prefixes.sharing import draws
 
 _TOKENS = ("input", "encoding", "decode_error", "strip_accents", "lowercase", "preprocessor", "tokenizer")
@@ -31,12 +31,11 @@ _KEPT = 4  # tokenisations, where a search tries several
 
 def countable(step: Step, request: Request) -> bool:
     """Whether this first step is a vectoriser that is cheaper to serve from the counts of all texts."""
-    if step.kind.__module__ != "sklearn.feature_extraction.text":
+    if step.label not in ("sklearn.CountVectorizer", "sklearn.TfidfVectorizer"):
         return False
     params, plan = step.params, request.plan
     return (
-        step.kind.__name__ in ("CountVectorizer", "TfidfVectorizer")
-        and params.keys() <= KNOWN
+        params.keys() <= KNOWN
         and params["input"] == "content"
         and params["vocabulary"] is None
         and rules.flag(params["binary"])

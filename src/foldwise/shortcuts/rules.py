@@ -66,3 +66,6 @@ def among(*choices: Any) -> Rule:
 
 def optional(rule: Rule) -> Rule:
     return lambda value: value is None or rule(value)
+
+
+STANDARD_SCALER: Rules = {"copy": flag, "with_mean": flag, "with_std": flag}
