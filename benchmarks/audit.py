@@ -99,6 +99,13 @@ def large_tables(rows):
     yield "clean frame", frame, y, 1
     yield "clean, rounded", frame.round(1), y, 1
     codes = rng.integers(0, rows // 20, rows)
+    mixed = {
+        "order": pd.Series(np.arange(rows)).map("A-{}".format),
+        "user_id": rng.permutation(codes),
+        "kind": pd.Series(rng.integers(0, 40, rows)).map("k{}".format),
+        "stamp": pd.Timestamp("2020") + pd.to_timedelta(rng.integers(0, 10**8, rows), "s"),
+    }
+    yield "clean, with codes and dates", frame.iloc[:, :46].assign(**mixed), y, 1
     yield "customers", frame.assign(v49=codes).rename(columns={"v49": "customer"}), y + y[codes], 5
     walk = rng.normal(size=rows).cumsum()
     days = np.arange(rows) * 1000 // rows

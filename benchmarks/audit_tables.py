@@ -125,7 +125,7 @@ def category_with_an_effect(d):
 @clean
 def state_with_its_own_columns(d):
     codes = d.levels(50)
-    d.X["state"] = [f"{chr(65 + c // 8)}{chr(65 + c % 8)}" for c in codes]
+    d.X[d.name("state", "area")] = [f"{chr(65 + c // 8)}{chr(65 + c % 8)}" for c in codes]
     d.X = d.X.assign(**{f"s{at}": d.per(codes) for at in range(3)})
     d.signal = d.signal + d.X["s0"].to_numpy()
 

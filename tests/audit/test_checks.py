@@ -43,6 +43,7 @@ def leaking(y, **columns):
         (Y, {"p": pd.cut(Y, [-9, -1, 0, 1, 9])}),
         (Y, {"p": np.where(Y > 1, np.nan, OTHER)}),
         (CLASS, {"p": Y}),
+        (Y > 1.5, {"p": np.where(np.arange(300) < 6, Y < 1.5, Y > 1.5) * 3 + THIRDS}),
         (CLASS, {"p": CLASS + OTHER / 100}),
         (CLASS, {"p": [f"reason {each}" for each in 3 * CLASS + THIRDS]}),
         (CLASS, {"p": np.where(CLASS & (THIRDS == 0), OTHER, np.nan)}),
@@ -120,6 +121,11 @@ def test_the_quick_model_tells_a_hidden_entity_from_a_category():
     assert not audited(table.assign(z=table["z"].map("k{}".format)))
     (found,) = audited(table.assign(z=rng.normal(size=40)[table["z"]]))
     assert (found.code, found.columns, found.leak) == ("group", ("z",), True)
+
+
+def test_states_get_both_scores_and_are_no_leak():
+    (found,) = audited(customers(name="state"))
+    assert found.code == "group" and not found.leak and found.with_leak > found.without_leak + 0.3
 
 
 def test_days_with_their_own_shocks_are_groups():

@@ -103,6 +103,19 @@ def test_dates_as_text_parts_or_an_index():
         assert forward(settled(spelt).plan, table["when"])
 
 
+def test_the_year_in_which_a_house_was_built_is_no_order_in_time():
+    table, built = plain(20_000), np.random.default_rng(0).integers(1900, 2020, 20_000)
+    assert settled(table.assign(year_built=built, y=table["y"] + np.sin(built / 6))).data.time is None
+
+
+def test_the_parts_of_a_date_belong_to_one_event():
+    table = series()
+    when = table.pop("when").dt
+    table = table.assign(YearBuilt=np.arange(400) % 70 + 1900, DayOfWeekSold=when.day_of_week)
+    table = table.assign(YrSold=when.year, MoSold=when.month, DaySold=when.day)
+    assert settled(table).data.time.names == ("YrSold", "MoSold", "DaySold")
+
+
 def test_a_trend_or_a_missing_date_is_only_reported():
     table = plain(400).assign(when=pd.date_range("2020", periods=400))
     gaps = series()

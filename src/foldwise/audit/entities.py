@@ -7,7 +7,8 @@ import pandas as pd
 
 from foldwise.audit import candidates, measures, names, thresholds
 from foldwise.audit.candidates import Candidate
-from foldwise.audit.sheet import Sheet, codes_of
+from foldwise.audit.cells import codes_of
+from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import GRADES, Grade, Suspect
 from foldwise.data import Array, Groups
 from foldwise.text import listed, plain
@@ -128,8 +129,9 @@ def _suspect(sheet: Sheet, entity: _Entity, clocks: list[int]) -> Suspect:
     return Suspect(
         "group",
         (label,),
-        entity.grade,
-        f"Rows belong together by {called}: {listed(filter(None, signs))}.{_panel(sheet, entity.codes, clocks)}",
+        "remark" if entity.grade == "weak" and names.is_a_kind(sheet.names[at]) else entity.grade,
+        f"Rows belong together by {called}: {listed(filter(None, signs))}."
+        + _panel(sheet, entity.codes, clocks),
         f"If new rows will bring new values, {how}.",
         fix,
         confirmation=f"To declare it, {how}.",

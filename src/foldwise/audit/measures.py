@@ -11,7 +11,7 @@ from foldwise.audit.sheet import Sheet
 from foldwise.data import Array
 
 _MOST_COLUMNS = 100
-_NEIGHBOURHOOD = 2_500
+_NEIGHBOURHOOD, _ALONG = 2_500, 50_000  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ def effect(codes: Array, target: Array) -> float:
         return 0
     ratio = between / (levels - 1) / (max(total - between, 1e-12 * total) / (rows - levels))
     # A target with few rare values has heavier tails than the F test assumes, and so fewer degrees.
-    heavy = max(1, (centred**4).sum() * centred.size / total**2 / 3 * (1 / sizes[used]).mean())
+    heavy = max(1, ((centred**2) ** 2).sum() * centred.size / total**2 / 3 * (1 / sizes[used]).mean())
     if fdtrc((levels - 1) / heavy, (rows - levels) / heavy, ratio) > thresholds.CHANCE:
         return 0
     return float((ratio - 1) / (ratio - 1 + rows / levels))
@@ -61,7 +61,8 @@ def effect(codes: Array, target: Array) -> float:
 
 def effect_along(order: Array, target: Array) -> float:
     """The same for stretches of rows that lie together in this order, with equal values never cut apart."""
-    ordered = np.sort(order[:: 1 + len(order) // 10_000])
+    order, target = (each[:: 1 + len(order) // _ALONG] for each in (order, target))
+    ordered = np.sort(order)
     step = max(5, len(ordered) // 20)
     return effect(ordered[step::step].searchsorted(order, side="right"), target)
 
@@ -73,7 +74,8 @@ def effective(sizes: Array) -> float:
 
 def nested(inner: Array, outer: Array) -> bool:
     """Whether nearly every level of `inner` lies inside one level of `outer`."""
-    return len(pd.unique(inner * (outer.max() + 1) + outer)) <= 1.05 * np.count_nonzero(np.bincount(inner))
+    pairs = len(pd.unique(inner * (outer.max() + 1) + outer))
+    return bool(pairs <= 1.05 * np.count_nonzero(np.bincount(inner)))
 
 
 def by_level(codes: Array, rows: Array, size: int, fewest: int, rng: np.random.Generator) -> Array:

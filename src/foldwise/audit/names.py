@@ -55,7 +55,13 @@ def is_a_kind(name: Any) -> bool:
 
 
 def date_part(name: Any) -> str | None:
-    return next((part for word in words(name) for part in PARTS if word in PARTS[part].split()), None)
+    spoken = [part for word in words(name) for part in PARTS if word in PARTS[part].split()]
+    return "weekday" if spoken[:2] in (["day", "week"], ["week", "day"]) else next(iter(spoken), None)
+
+
+def event(name: Any) -> frozenset[str]:
+    """What a part of a date is the date of: "YrSold" and "MoSold" have one, and "YearBuilt" another."""
+    return frozenset(words(name)) - {"of", "number", *" ".join(PARTS.values()).split()}
 
 
 def tells_time(name: Any) -> bool:

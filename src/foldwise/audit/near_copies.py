@@ -1,4 +1,4 @@
-"""`duplicates`, where the rows were jittered, or are one thing measured several times with no column to say so."""
+"""`duplicates`, where rows were jittered, or one thing was measured again with no column to say so."""
 
 from collections.abc import Iterator
 
@@ -50,7 +50,7 @@ def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
 
 
 def _closenesses(sheet: Sheet, near: Neighbourhood) -> Iterator[Array]:
-    """Ways to say which pairs are near-copies: they share a measured target, or have empty space around them."""
+    """Which pairs may be near-copies: they share a measured target, or have empty space around them."""
     distances, truth = near.distances, sheet.truth
     if truth and truth.task == "regression":
         y = truth.values[near.rows].reshape(len(distances), -1)[:, 0]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import measures, names, thresholds
+from foldwise.audit import measures, names, series, thresholds
 from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
 from foldwise.data import Array, Groups, Timeline
@@ -15,8 +15,6 @@ from foldwise.data.time import read_time
 from foldwise.errors import InputError
 
 _MOST_CLOCKS = 4
-_MOMENTS = 50_000  # in a row, that are read of a longer series
-_WINDOW = 31
 _DAY = 86_400 * 10**9
 
 
@@ -47,25 +45,31 @@ def _timelines(sheet: Sheet, columns: list[int]) -> Iterator[list[int]]:
     dates = sorted(
         (at for at in columns if sheet.kinds[at] == "date"), key=lambda at: not _is_sorted(sheet, at)
     )
-    parts = {names.date_part(sheet.names[at]): at for at in reversed(columns) if at not in dates}
+    events: dict[frozenset[str], dict[str | None, int]] = {}
+    for at in (at for at in columns if at not in dates):
+        events.setdefault(names.event(sheet.names[at]), {}).setdefault(names.date_part(sheet.names[at]), at)
+    hours = [parts["hour"] for parts in events.values() if "hour" in parts]
     for at in dates:
-        yield [at]
-        if "hour" in parts:
-            yield [at, parts["hour"]]
-    calendar = []
-    if "year" in parts:
-        within = next((each for each in ("month", "week", "quarter") if each in parts), None)
-        calendar = [
-            parts[each] for each in ("year", within, within != "quarter" and "day") if each in parts and each
-        ]
-        yield calendar
-        if "day" in parts and "hour" in parts:
-            yield [*calendar, parts["hour"]]
-    elif "month" in parts and "day" in parts and _is_sorted(sheet, parts["month"], restarts=0):
-        yield [parts["month"], parts["day"]]
+        yield from ([at], [at, hours[0]]) if hours else ([at],)
+    for parts in sorted(events.values(), key=len, reverse=True):
+        yield from _calendars(sheet, parts)
     for at in columns:
-        if sheet.kinds[at] == "number" and at not in calendar and _runs_on(sheet, at):
+        if sheet.kinds[at] == "number" and not _is_year(sheet, at) and _runs_on(sheet, at):
             yield [at]
+
+
+def _calendars(sheet: Sheet, parts: dict[str | None, int]) -> Iterator[list[int]]:
+    """Without a year, months may be seasons, unless the table is stored in their order."""
+    ways = ("year month day", "year month", "year week", "year quarter", "year day", "month day", "year")
+    way = next((each for each in map(str.split, ways) if parts.keys() >= set(each)), None)
+    if way and ("year" in way or _is_sorted(sheet, parts["month"], restarts=0)):
+        yield (calendar := [parts[each] for each in way])
+        if "day" in way and "hour" in parts:
+            yield [*calendar, parts["hour"]]
+
+
+def _is_year(sheet: Sheet, at: int) -> bool:
+    return names.date_part(sheet.names[at]) == "year"
 
 
 def _is_sorted(sheet: Sheet, at: int, restarts: float = 0.25) -> bool:
@@ -81,7 +85,7 @@ def _runs_on(sheet: Sheet, at: int) -> bool:
     stamps = [(190_001, 210_000), (19_000_101, 21_000_000), (3e8, 4e9), (3e11, 4e12)]
     if any(first <= low and high <= last for first, last in stamps):
         return True
-    cycle = {"quarter": 4, "month": 12, "week": 53, "day": 31, "hour": 24}.get(
+    cycle = {"quarter": 4, "month": 12, "week": 53, "day": 31, "hour": 24, "weekday": 7}.get(
         names.date_part(sheet.names[at]) or "", 0
     )
     filled = sheet.whole[at] and at in sheet.tags
@@ -97,8 +101,8 @@ def _weigh(sheet: Sheet, rows: Array, parts: list[int], entity: Groups | None) -
     if entity and np.bincount(codes := entity.codes[rows])[codes].mean() >= 3:  # or its visits pass for time
         sizes = np.bincount(codes)[codes]
         target = target - np.column_stack([np.bincount(codes, each)[codes] / sizes for each in target.T])
-    means = _means(ticks, target)
-    correlation = _autocorrelation(means)
+    means = series.moment_means(ticks, target)
+    correlation = series.autocorrelation(means)
     z = correlation * means.shape[1] ** 0.5
     fix = sheet.argument("time", parts)
     how = f"use {fix}" if dated.all() else f"fill in its missing values and use {fix}"
@@ -116,11 +120,13 @@ def _weigh(sheet: Sheet, rows: Array, parts: list[int], entity: Groups | None) -
         honest="walking forward",
         rows=None if dated.all() else rows,
     )
-    if correlation >= thresholds.AUTOCORRELATION and z >= thresholds.Z and dated.all() and not born:
+    # A year by itself, in no order, is as often that in which a house was built.
+    obeyable = dated.all() and not born and (not _is_year(sheet, parts[-1]) or _is_sorted(sheet, parts[0]))
+    if correlation >= thresholds.AUTOCORRELATION and z >= thresholds.Z and obeyable:
         yield replace(suspect, grade="strong", confirmation=f"To declare it, {how}.")
     elif correlation >= thresholds.SOME_AUTOCORRELATION and z >= thresholds.SOME_Z:
         yield suspect
-    elif not born and (drift := _drift(ticks, target, means)) >= thresholds.EFFECT / 2:
+    elif not born and (drift := series.drift(ticks, target, means)) >= thresholds.EFFECT / 2:
         evidence = f"The target drifts along {called}, which accounts for {drift:.0%} of its variance."
         yield replace(suspect, evidence=evidence, grade="weak" if drift >= thresholds.EFFECT else "hunch")
     elif z >= thresholds.FAINT_Z:
@@ -138,47 +144,6 @@ def _read(sheet: Sheet, parts: list[int]) -> tuple[Timeline, Array]:
         columns = [each.take(stand_in).reset_index(drop=True) for each in columns]
     dated[sheet.data.unlabelled] = True
     return replace(read_time(columns), names=sheet.labels(parts), inferred=True), dated
-
-
-def _means(ticks: Array, target: Array) -> Array:
-    """Each moment's mean target, in a row for each of its columns."""
-    some = np.sort(ticks[:: 1 + len(ticks) // _MOMENTS])
-    if len(ticks) > _MOMENTS and (some[1:] > some[:-1]).mean() > 0.9:
-        late = ticks >= some[-len(some) * _MOMENTS // len(ticks)]
-        ticks, target = ticks[late], target[late]
-    codes = pd.factorize(ticks, sort=True)[0]
-    return np.array([np.bincount(codes, each) for each in target.T]) / np.bincount(codes)
-
-
-def _drift(ticks: Array, target: Array, means: Array) -> float:
-    """The share of the variance between stretches of time, unless the moments' own shocks account for it."""
-    moments = means.shape[1]
-    shared = thresholds.FEWEST_ROWS <= moments <= min(len(ticks), _MOMENTS) / 2
-    if shared and not measures.effect_along(np.arange(moments), means.T):
-        return 0
-    return measures.effect_along(ticks, target)
-
-
-def _autocorrelation(means: Array) -> float:
-    """That of each mean with the next, less a running centre."""
-    from scipy.ndimage import median_filter, uniform_filter1d
-
-    if means.shape[1] < thresholds.FEWEST_ROWS:
-        return 0
-    window = min(_WINDOW, max(7, means.shape[1] // 5)) | 1
-    # A running mean is fooled by a step, and a running median by a target of two values.
-    centres = (
-        np.array([median_filter(each, window, mode="nearest") for each in means]),
-        uniform_filter1d(means, window, mode="nearest"),
-    )
-    return min(_lag_one(means - centre, float(means.var(axis=1).sum())) for centre in centres)
-
-
-def _lag_one(series: Array, scale: float) -> float:
-    series = series - series.mean(axis=1, keepdims=True)
-    total = (series**2).sum()
-    moves = total > 1e-9 * scale * series.shape[1] > 0
-    return float((series[:, 1:] * series[:, :-1]).sum() / total) if moves else 0
 
 
 def _shocks(sheet: Sheet, rows: Array, parts: list[int], time: Timeline, target: Array) -> Iterator[Suspect]:

@@ -39,8 +39,8 @@ def standardised(sheet: Sheet) -> Suspect | None:
         "prepared-outside",
         sheet.labels(sorted(scaled)),
         "remark",
-        f"The mean is 0 and the standard deviation 1 over the whole table in {sheet.show(sorted(scaled))}, so "
-        "the validation rows had a say in the scaling. That changes little, but other steps that were run "
+        f"The mean is 0 and the standard deviation 1 over the whole table in {sheet.show(sorted(scaled))}, "
+        "so the validation rows had a say in the scaling. That changes little, but other steps that were run "
         "with it, such as choosing columns, can flatter a lot.",
         "Start from the raw columns, and put each step in the pipeline.",
         honest="scaled inside each fold, since trees ignore scale",
@@ -105,7 +105,7 @@ def _lie_between(near: Neighbourhood) -> Array:
     for _ in range(_PASSES):
         left = np.flatnonzero(~between)
         distances = near.distances[np.ix_(left, left)] if between.any() else near.distances
-        points, count = near.points[left], min(_NEIGHBOURS * (1 + 2 * between.any()), len(left) - 2)
+        points, count = near.points[left], min(_NEIGHBOURS * (3 if between.any() else 1), len(left) - 2)
         ways = points[np.argpartition(distances, count, axis=1)[:, :count]] - points[:, None]
         ways /= np.maximum(np.linalg.norm(ways, axis=2, keepdims=True), np.finfo(float).tiny)
         found = (ways @ ways.transpose(0, 2, 1)).min(axis=(1, 2)) < _STRAIGHT - 1

@@ -47,9 +47,8 @@ def audit(
     for suspect in suspects:
         finding = settled.pop((suspect.code, suspect.columns), None) or _unsettled(suspect, data, plan)
         if finding:
-            found.append(
-                finding if quick and suspect.grade == "remark" else _priced(finding, suspect, scales)
-            )
+            unpriced = quick and suspect.grade == "remark" and not suspect.group
+            found.append(finding if unpriced else _priced(finding, suspect, scales))
     everything = [*filter(None, found), *settled.values()]
     return Audit(sorted(everything, key=lambda each: (not each.leads, not each.leak)))
 

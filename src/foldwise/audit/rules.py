@@ -16,7 +16,7 @@ def coded(values: Array) -> Array:
 
 
 def foretold(given: Array, wanted: Array) -> float:
-    """The share of a blind guess's errors that is saved by guessing from the other rows with the same `given`."""
+    """The share of a blind guess's errors that the other rows with the same `given` would save."""
     width, totals = wanted.max() + 1, np.bincount(wanted)
     if (blind := len(wanted) - totals.max()) < _FEWEST:
         return 0
@@ -27,6 +27,13 @@ def foretold(given: Array, wanted: Array) -> float:
     return float(1 - (len(wanted) - right.sum()) / blind)
 
 
+def all_but_fixes(given: Array, y: Array) -> bool:
+    """Against a rare class, even a few stray rows are a fair part of a blind guess's errors."""
+    saved, blind = foretold(given, y), 1 - np.bincount(y).max() / len(y)
+    few_strays = saved >= thresholds.LOOSE and (1 - saved) * blind <= thresholds.STRAYS
+    return bool(saved >= thresholds.NEAR_EXACT or few_strays)
+
+
 def is_lookup(codes: Array, y: Array) -> bool:
     """Whether codes that are no measurement fix the class: enough rows bear out each one."""
     return foretold(codes, y) >= thresholds.EXACT and len(y) >= 20 * (codes.max() + 1)
@@ -34,7 +41,7 @@ def is_lookup(codes: Array, y: Array) -> bool:
 
 def fixed_side(missing: Array, y: Array) -> tuple[str, float] | None:
     """ "missing" or "present" where such rows are all of one class, with that class's share."""
-    shares, near = np.bincount(y) / len(y), foretold(missing.astype(np.intp), y) >= thresholds.NEAR_EXACT
+    shares, near = np.bincount(y) / len(y), all_but_fixes(missing.astype(np.intp), y)
     for state, side in sorted(
         {"present": ~missing, "missing": missing}.items(), key=lambda pair: pair[1].sum()
     ):
@@ -100,4 +107,4 @@ def is_rescaled(values: Array, y: Array) -> bool:
     ranks = [np.sort(each).searchsorted(each) for each in (values[known], y[known])]
     if min(len(pd.unique(each)) for each in ranks) < thresholds.FEWEST_ROWS:
         return False
-    return bool(1 - np.corrcoef(ranks)[0, 1] ** 2 <= thresholds.LEFT_BY_ONE)
+    return bool(1 - np.asarray(np.corrcoef(ranks))[0, 1] ** 2 <= thresholds.LEFT_BY_ONE)

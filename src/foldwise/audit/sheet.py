@@ -8,21 +8,18 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import pandas as pd
-from pandas.api import types
 from scipy import sparse
 
-from foldwise.audit import names
+from foldwise.audit import cells, names
 from foldwise.data import Array, Data, take
-from foldwise.data.columns import as_series, column, column_names
+from foldwise.data.columns import column, column_names
 from foldwise.data.dates import is_date
 from foldwise.splits.rows import other_rows
 from foldwise.text import listed, plain, quote
 
 _SAMPLE = 2_000
 _FEW = 8  # columns of a frame, which are quicker to read one by one
-_BUCKETS = 24  # columns that stand for a sparse matrix
 _CLASSES = 8  # the commonest, which stand for a target
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 
 
 class Sheet:
@@ -37,13 +34,13 @@ class Sheet:
         self.rows = other_rows(len(data), hidden, data.unlabelled)
         own = column_names(data.X)
         self.named, self.sparse = bool(own), sparse.issparse(data.X)
-        self._array = None if own else _as_array(data.X)
+        self._array = None if own else cells.as_array(data.X)
         self.width = len(own) if self._array is None else self._array.shape[1]
         taken = {*map(str, own), *(data.truth.names if data.truth else ())}
         dropped = [name for name in column_names(data.table) if str(name) not in taken] if own else []
         self.names: list[Any] = [*(own or range(self.width)), *dropped]
         self.stored = len(self.names)
-        levels = [level for level in _index_levels(data.X) if str(level.name) not in taken]
+        levels = [level for level in cells.index_levels(data.X) if str(level.name) not in taken]
         self._columns = dict(enumerate(levels, self.stored))
         self.names += [level.name for level in levels]
 
@@ -75,7 +72,7 @@ class Sheet:
             if plain.any():
                 values[:, plain] = self._block(rows, columns[plain])
             for to in np.flatnonzero(~plain):
-                values[:, to] = _numbers(self.column(columns[to]), rows)
+                values[:, to] = cells.numbers(self.column(columns[to]), rows)
         return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
 
     @cached_property
@@ -123,13 +120,13 @@ class Sheet:
     @cached_property
     def whole(self) -> Array:
         """Which columns hold whole numbers, or text."""
-        whole = ~(self.values[:20] % 1 > 0).any(axis=0)
+        whole: Any = ~(self.values[:20] % 1 > 0).any(axis=0)
         whole[whole] = ~(self.values[:, whole] > np.floor(self.values[:, whole])).any(axis=0)
         return np.asarray(whole)
 
     @cached_property
     def kinds(self) -> Array:
-        """ "number", "date" or "text" for each column."""
+        """Whether each column is a "number", a "date" or "text"."""
         return np.array(["number" if plain else self._kind(at) for at, plain in enumerate(self._plain)], str)
 
     @cached_property
@@ -148,8 +145,8 @@ class Sheet:
 
     def texts(self, at: int, most: int = 50) -> list[str]:
         """Some of a column's cells, from all over the sample."""
-        cells = self.column(at).array.take(self.sample[:: max(1, len(self.sample) // most)])
-        return [str(cell) for cell in cells[~pd.isna(cells)]]
+        some = self.column(at).array.take(self.sample[:: max(1, len(self.sample) // most)])
+        return [str(cell) for cell in some[~pd.isna(some)]]
 
     def target(self, rows: Array) -> Array:
         """The target as columns of numbers: marks for classes, and values with their extremes drawn in."""
@@ -190,65 +187,13 @@ class Sheet:
             return "number"
         if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
             return "date"
-        if dtype == np.dtype(object) and types.infer_dtype(self.column(at).array[self.sample]) in _NUMBERS:
+        if dtype == np.dtype(object) and cells.are_boxed_numbers(self.column(at).take(self.sample)):
             return "number"
-        cells = self.texts(at, 5)
-        return "date" if sum(map(is_date, cells)) > len(cells) / 2 else "text"
+        some = self.texts(at, 5)
+        return "date" if sum(map(is_date, some)) > len(some) / 2 else "text"
 
     def _is_tag(self, at: int) -> bool:
         if self.kinds[at] != "number":
             return bool(self.kinds[at] == "text" and not any(" " in cell.strip() for cell in self.texts(at)))
         span = np.nanmax(self.values[:, at]) - np.nanmin(self.values[:, at])
         return bool(span < 4 * len(self.data) or names.marks_identifier(self.names[at]))
-
-
-def codes_of(values: pd.Series) -> Array:
-    """A number for each different value, in their order where they have one, and -1 where there is none."""
-    try:
-        return np.asarray(pd.factorize(values, sort=True)[0])
-    except (TypeError, ValueError, NotImplementedError):  # lists, or a mix that cannot be compared
-        return np.asarray(pd.factorize(values.astype(object).map(_spelt, na_action="ignore"), sort=True)[0])
-
-
-def _spelt(cell: Any) -> str:
-    return str(cell.tolist() if hasattr(cell, "tolist") else cell)  # an array's own text leaves values out
-
-
-def _numbers(values: pd.Series, rows: Array) -> Array:
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
-        return np.asarray(values.to_numpy()[rows])
-    values = values.take(rows)
-    if values.dtype.kind == "c":
-        return np.asarray(values.to_numpy().real + np.pi * values.to_numpy().imag)
-    if values.dtype.kind in "biuf" or (values.dtype == object and types.infer_dtype(values) in _NUMBERS):
-        return np.asarray(values.to_numpy(float, na_value=np.nan))
-    codes = codes_of(values)
-    return np.where(codes < 0, np.nan, codes)
-
-
-def _as_array(X: Any) -> Array:
-    """Two dimensions, for whatever has no named columns."""
-    if sparse.issparse(X):
-        # Equal rows give equal sums, and a few sums take far less room than the rows would.
-        each = np.arange(X.shape[1])
-        weights = np.random.default_rng(0).uniform(1, 2, len(each))
-        return np.asarray((X @ sparse.csr_array((weights, (each, each % _BUCKETS)))).toarray())
-    if len(getattr(X, "shape", ())) > 1:
-        return np.asarray(X).reshape(X.shape[0], -1)
-    if isinstance(X, np.ndarray) and X.dtype.names:
-        return np.asarray(pd.DataFrame(X).to_numpy())
-    if isinstance(X, list | tuple):
-        X = list(X)
-        if all(isinstance(row, list | tuple) for row in X) and len(set(map(len, X))) == 1:
-            return np.asarray(pd.DataFrame(X).to_numpy())
-    elif not hasattr(X, "shape") and not hasattr(X, "to_numpy"):
-        return np.empty((len(X), 0))  # a container of its own kind, which may load each row from a disk
-    return np.asarray(as_series(X).to_numpy()).reshape(len(X), 1)
-
-
-def _index_levels(X: Any) -> list[pd.Series]:
-    if not isinstance(X, pd.DataFrame) or isinstance(X.index, pd.RangeIndex):
-        return []
-    levels = map(X.index.get_level_values, range(X.index.nlevels))
-    dated = pd.DatetimeIndex | pd.PeriodIndex
-    return [pd.Series(level) for level in levels if level.name is not None or isinstance(level, dated)]

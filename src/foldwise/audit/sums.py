@@ -24,7 +24,8 @@ def find(columns: dict[int, Array], y: Array) -> Iterator[tuple[tuple[int, ...],
 
 
 def _exact(columns: dict[int, Array], y: Array) -> tuple[int, ...]:
-    names, complete = [], np.ones(len(y), bool)
+    names: list[int] = []
+    complete = np.ones(len(y), bool)
     for at in sorted(columns, key=lambda at: np.isnan(columns[at]).sum()):
         if (both := complete & ~np.isnan(columns[at])).sum() >= max(thresholds.FEWEST_ROWS, len(y) / 4):
             names, complete = [*names, at], both
@@ -37,9 +38,10 @@ def _exact(columns: dict[int, Array], y: Array) -> tuple[int, ...]:
     if left > thresholds.LEFT_BY_SUM:
         return ()
     X, y, chosen = X[rows], y[rows], chosen[np.argsort(-np.abs(weights))[:_SHORTLIST]]
+    needless = min(thresholds.LEFT_BY_SUM, max(100 * left, 1e-12))  # a small term is still a term
     for at in chosen[::-1]:
-        if len(rest := chosen[chosen != at]) and _left(X[:, rest], y)[0] <= max(100 * left, 1e-12) < 1:
-            chosen = rest if _left(X[:, rest], y)[0] <= thresholds.LEFT_BY_SUM else chosen
+        if len(rest := chosen[chosen != at]) and _left(X[:, rest], y)[0] <= needless:
+            chosen = rest
     exact = len(chosen) <= thresholds.FEW_COLUMNS and _left(X[:, chosen], y)[0] <= thresholds.LEFT_BY_SUM
     return tuple(sorted(names[at] for at in chosen)) if exact else ()
 

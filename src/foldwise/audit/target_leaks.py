@@ -13,6 +13,7 @@ from foldwise.data import Array, Groups
 
 _ROWS = 5_000
 _MOST_TARGETS, _MOST_COLUMNS, _MOST_LEVELS = 10, 2_000, 50
+_FEW_LEVELS = 12  # whole numbers with no more are codes
 _COMBINED = {2: 30, 3: 12}  # how many columns are tried in pairs, and in threes
 
 Tie = tuple[tuple[int, ...], str]  # columns, and the sentence that says how they give the target away
@@ -82,26 +83,23 @@ def _of_class(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]
         codes = rules.coded(column)
         few = codes.max() < max(_MOST_LEVELS, y.max() + 1)
         # A measurement with many values sorts classes well by strength, so only a perfect rule counts.
-        label = sheet.kinds[at] == "text" or codes.max() <= y.max() + 1
+        label = sheet.kinds[at] == "text" or codes.max() <= max(y.max() + 1, _FEW_LEVELS * sheet.whole[at])
         if missing.any() and (fixed := rules.fixed_side(missing, y)):
             state, share = fixed
             yield (
                 (at,),
                 f"Where {shown} is {state}, {share:.0%} of the rows have the same target.",
             )
-        elif few and label and (share := rules.foretold(codes, y)) >= thresholds.NEAR_EXACT:
-            yield (
-                (at,),
-                f"The value of {shown} fixes the target, with {1 - share:.0%} of a blind guess's errors.",
-            )
-        elif few and rules.foretold(y, codes) >= thresholds.EXACT:
+        elif few and (
+            rules.all_but_fixes(codes, y) if label else sheet.whole[at] and rules.is_lookup(codes, y)
+        ):
+            yield (at,), f"The value of {shown} all but fixes the target."
+        elif few and rules.foretold(y, codes) >= thresholds.FAIRLY_EXACT:
             implied.append(at)
         elif number and at not in sheet.tags and rules.is_cut(column[~missing], y[~missing], len(y)):
             yield (at,), f"The target is {shown} cut into ranges."
         elif number and rules.left_within(column[~missing], y[~missing]) <= thresholds.LEFT_BY_CLASS:
             yield (at,), f"The target all but fixes the value of {shown}."
-        elif few and sheet.whole[at] and rules.is_lookup(codes, y):
-            yield (at,), f"The value of {shown} fixes the target."
     if implied:
         yield tuple(implied), f"The target fixes the value of {sheet.show(implied)}."
 
@@ -120,7 +118,9 @@ def _of_quantity(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[T
 
 def _of_categories(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
     """Two or three columns whose values together fix the class, or two whose order does."""
-    coded = {at: rules.coded(values[at]) for at in values if sheet.levels[at] <= 12 and sheet.whole[at]}
+    coded = {
+        at: rules.coded(values[at]) for at in values if sheet.levels[at] <= _FEW_LEVELS and sheet.whole[at]
+    }
     numbers = [at for at in values if sheet.kinds[at] == "number" and at not in coded]
     likeliest = sorted(coded, key=lambda at: -rules.foretold(coded[at], y))
     for size, most in _COMBINED.items():

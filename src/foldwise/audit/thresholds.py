@@ -27,6 +27,7 @@ NEIGHBOURLY = 0.1  # the correlation of targets that are next to each other on t
 
 # Target leaks: the share of a blind guess's errors that a rule removes, or of the variance that it leaves
 NEAR_EXACT, FAIRLY_EXACT, EXACT = 0.9, 0.96, 0.99
+LOOSE, STRAYS = 0.75, 0.025  # enough too, where no more than this share of the rows break the rule
 VALLEY = 1.8  # how much thinner values lie between two clusters than inside them
 LEFT_BY_ONE, LEFT_BY_SUM, LEFT_BY_CLASS = 1e-3, 1e-4, 5e-3
 FEW_COLUMNS = 5
