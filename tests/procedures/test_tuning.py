@@ -222,3 +222,15 @@ def test_a_function_that_gives_labels_is_scored_on_them_in_every_procedure():
     assert study.permutation_test(above, n=4).p == 0.2
     with pytest.raises(fw.InputError, match='Cannot score "log_loss"'):
         study.learning_curve(above, metric="log_loss")
+
+
+def test_a_scorer_that_points_the_wrong_way_inside_a_users_own_search():
+    def run(**options):
+        search = GridSearchCV(Ridge(), {"alpha": [1, 1e6]}, cv=2, **options)
+        return fw.Study(*numbers(), cv=fw.holdout(), infer=False).run(slot(search))
+
+    wrong, right = (make_scorer(mean_squared_error, greater_is_better=flag) for flag in (True, False))
+    for options in {"scoring": wrong}, {"scoring": {"a": right, "b": wrong}, "refit": "b"}:
+        with pytest.raises(fw.InputError, match="greater_is_better=False"):
+            run(**options)
+    assert run(scoring={"a": right, "b": wrong}, refit="a")["r2"].value > 0.2

@@ -4,6 +4,7 @@ from foldwise.fitting.fit import fit
 from foldwise.fitting.fitted import Fitted, spread_classes
 from foldwise.fitting.function import Fold, Function, is_function
 from foldwise.fitting.needs import steers
+from foldwise.fitting.parts import scorings
 from foldwise.fitting.prepare import offered, prepare, require_suited, seeded
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "offered",
     "prepare",
     "require_suited",
+    "scorings",
     "seeded",
     "spread_classes",
     "steers",

@@ -47,6 +47,13 @@ def walk(model: Any, *, fitted: bool = False) -> Iterator[Any]:
                 queue.append(child)
 
 
+def scorings(model: Any) -> Iterator[Any]:
+    """The `scoring` that each part of a model chooses by."""
+    for part in walk(model):
+        scoring = getattr(part, "scoring", None)
+        yield scoring.get(getattr(part, "refit", None)) if isinstance(scoring, dict) else scoring
+
+
 def predicts(part: Any) -> bool:
     """Whether a part is a model, rather than preprocessing. Some show `predict` only once fitted."""
     return predicts(part.steps[-1][1]) if is_a(part, "Pipeline") else hasattr(type(part), "predict")

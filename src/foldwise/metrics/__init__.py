@@ -6,6 +6,7 @@ from foldwise.metrics.catalogue import plain_name
 from foldwise.metrics.choose import choose_metrics
 from foldwise.metrics.functions import metric
 from foldwise.metrics.replay import Replay
+from foldwise.metrics.trial import require_direction
 from foldwise.metrics.twins import sklearn_twin
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "leaves_one_out",
     "metric",
     "plain_name",
+    "require_direction",
     "sklearn_twin",
     "walks_forward",
 ]

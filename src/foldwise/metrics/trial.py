@@ -2,13 +2,14 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from foldwise.data import Array, Data, Truth
 from foldwise.errors import InputError
 from foldwise.metrics.base import leaves_one_out
-from foldwise.metrics.functions import Function, Scorer, cause
+from foldwise.metrics.functions import Function, Scorer, cause, from_scorer
 from foldwise.metrics.replay import Replay
 from foldwise.plan import Plan
 from foldwise.predictions import Output
@@ -77,12 +78,26 @@ def tried(metric: Function, data: Data, plan: Plan, available: tuple[Output, ...
     with warnings.catch_warnings(action="ignore"):
         if isinstance(metric, Scorer):
             metric = replace(metric, reads=(_read_by(metric, trial, available),))
-        _check_direction(metric, trial)
+        _check_direction(metric, trial, _scores(metric, trial))
         if _ranks_rows(metric, trial):
             return _within_folds(metric, plan)
     # One row at least, since the inner folds of a search may leave one out where the outer ones do not.
     carries = int(plan.validation_sizes.max()) if leaves_one_out(plan) else 1
     return replace(metric, truth=trial.truth, weighted=data.weight is not None, carries=carries)
+
+
+def require_direction(scorer: Any, data: Data, plan: Plan) -> None:
+    """Refuse a scorer inside a model that points the wrong way. Its other faults are the model's to show."""
+    if not repr(scorer).startswith("make_scorer("):
+        return
+    metric, trial = from_scorer(scorer), replace(Trial.of(data, plan), weight=None)
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            metric = replace(metric, reads=(_read_by(metric, trial, _OUTPUTS),))
+            scores = _scores(metric, trial)
+        except InputError:
+            return
+    _check_direction(metric, trial, scores)
 
 
 def _read_by(scorer: Scorer, trial: Trial, available: tuple[Output, ...]) -> Output:
@@ -105,7 +120,8 @@ def _read_by(scorer: Scorer, trial: Trial, available: tuple[Output, ...]) -> Out
     raise _unusable(scorer, failure) from failure
 
 
-def _check_direction(metric: Function, trial: Trial) -> None:
+def _scores(metric: Function, trial: Trial) -> list[float]:
+    """Those of perfect predictions, and then of wrong ones."""
     scores, failures = [], []
     for predicted in trial.y, *trial.wrong():
         try:
@@ -115,6 +131,10 @@ def _check_direction(metric: Function, trial: Trial) -> None:
             failures.append(error)
     if len(failures) == len(scores):
         raise _unusable(metric, failures[0]) from failures[0]
+    return scores
+
+
+def _check_direction(metric: Function, trial: Trial, scores: list[float]) -> None:
     perfect, *wrong = scores
     if all(score > perfect if metric.higher_is_better else score < perfect for score in wrong):
         setting = "greater_is_better" if isinstance(metric, Scorer) else "higher_is_better"

@@ -12,7 +12,7 @@ from foldwise.candidate import Candidate
 from foldwise.data import Array, Data
 from foldwise.engine import Engine
 from foldwise.errors import InputError
-from foldwise.metrics import Batch, Metric, choose_metrics
+from foldwise.metrics import Batch, Metric, choose_metrics, require_direction
 from foldwise.plan import Plan
 from foldwise.predictions import Output, Predictions, Tile
 from foldwise.procedures.grid import Tuned, predictors, untuned
@@ -91,6 +91,8 @@ def enter(model: Any, data: Data, plan: Plan, metrics: Any, name: str | None = N
     candidates = tuple(base.vary(params) for params in _seeded(settings, data)) or (base,)
     if fitting.is_function(base.model):
         plan = plan.first_repeat()
+    for scoring in fitting.scorings(base.model):
+        require_direction(scoring, data, plan)
     offered = _offered(candidates, data)
     entry = Entry(name or _name(own), data, plan, candidates, offered, metrics, tuned, settings)
     _ = entry.chosen  # a metric that cannot be had is refused now
