@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from foldwise import model_selection as ours
 from foldwise.errors import InputError
-from tests.model_selection.compare import assert_equal, same
+from tests.model_selection.compare import assert_equal, same, same_error
 
 GRID = {"alpha": [1, 9]}
 CALLS = {
@@ -74,6 +74,17 @@ def test_too_few_groups(numbers, groups):
     )
 
 
+@pytest.mark.parametrize("labels", [[None, "a", "b"], [np.nan, 1, 2]])
+def test_missing_groups(numbers, labels):
+    with pytest.raises(InputError, match="Cannot keep groups whole, as some are missing"):
+        ours.cross_val_score(Ridge(), *numbers, groups=np.resize(labels, len(numbers[1])), cv=2)
+
+
+def test_other_mistakes_beside_groups_get_the_usual_error(numbers, groups):
+    same_error(lambda door: door.cross_val_score(Ridge(), *numbers, groups=groups[:2], cv=2))
+    same_error(lambda door: door.cross_val_score(Ridge(), *numbers, groups=groups, cv=1))
+
+
 def test_only_our_search_honours_groups_inside_a_cross_validation(numbers, groups):
     def scores(outer, inner, cv):
         search = inner.GridSearchCV(Ridge(), {"alpha": np.logspace(-2, 1, 12)}, cv=cv)
@@ -128,12 +139,17 @@ def test_each_of_several_scorers_reads_its_own_positive_class(classes):
     found = ours.cross_validate(LogisticRegression(), X, y, scoring=["roc_auc", "average_precision"])
     alone = theirs.cross_val_score(LogisticRegression(), X, y, scoring="average_precision")
     assert_equal(found["test_average_precision"], alone)
+    together = theirs.cross_validate(LogisticRegression(), X, y, scoring=["roc_auc", "average_precision"])
+    assert (together["test_average_precision"] < alone - 0.1).all()
 
 
 def test_a_warm_start_carries_nothing_between_a_permutations_folds(numbers):
     forest = RandomForestRegressor(3, warm_start=True, random_state=0)
     score, *_ = ours.permutation_test_score(forest, *numbers, n_permutations=1, cv=3)
     assert score == pytest.approx(theirs.cross_val_score(forest, *numbers, cv=3).mean())
+    with pytest.warns(UserWarning, match="Warm-start fitting without increasing"):
+        leaky, *_ = theirs.permutation_test_score(forest, *numbers, n_permutations=1, cv=3)
+    assert leaky > score + 0.05
 
 
 def test_training_rows_are_scored_as_given_though_a_step_works_in_place(numbers):
@@ -144,3 +160,4 @@ def test_training_rows_are_scored_as_given_though_a_step_works_in_place(numbers)
         return door.cross_validate(model, X, y, cv=2, return_train_score=True)
 
     assert_equal(scores(ours, copy=False), scores(theirs, copy=True))
+    assert (scores(theirs, copy=False)["train_score"] != scores(theirs, copy=True)["train_score"]).all()

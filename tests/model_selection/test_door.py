@@ -9,6 +9,7 @@ import threading
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from scipy import sparse
@@ -287,3 +288,24 @@ def test_the_fits_draw_from_a_seeded_global_generator_in_the_same_order(classes)
         )
 
     same(search)
+
+
+def test_shuffles_that_change_no_target_tie_with_the_true_score(numbers, groups):
+    X, y = numbers[0], np.sqrt(groups)
+    *_, p = same(
+        lambda door: door.permutation_test_score(
+            Ridge(), X, y, groups=groups, cv=door.GroupKFold(3), n_permutations=5
+        )
+    )
+    assert p == 1
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "boolean"])
+def test_predictions_of_a_nullable_target(classes, dtype):
+    y = pd.Series(classes[1] == 0).astype(dtype)
+    same(lambda door: door.cross_val_predict(LogisticRegression(), classes[0], y))
+
+
+def test_splits_that_overlap_keep_their_place(numbers):
+    apart, overlapping = (range(20), range(20, 40)), (range(30), range(10, 40))
+    same(lambda door: door.cross_val_score(Ridge(), *numbers, cv=[apart, overlapping, apart, overlapping]))

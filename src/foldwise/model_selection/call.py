@@ -79,7 +79,7 @@ def folds(given: Mapping[str, Any]) -> Any:
     params, groups = given["params"], given["groups"]
     if routing_enabled():
         groups = params.get("groups") if isinstance(params, dict) else None
-    return honour_groups(given["cv"], given["estimator"], given["y"], groups)
+    return honour_groups(given["cv"], given["estimator"], given["X"], given["y"], groups)
 
 
 def _engine(n_jobs: Any, pre_dispatch: Any, verbose: int) -> Engine:

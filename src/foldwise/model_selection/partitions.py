@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state
 from foldwise.data import Array
 from foldwise.model_selection.target import read_truth
 from foldwise.plan import Partition
+from foldwise.plan.rounds import label_type
 
 _PLAIN = (theirs.KFold, theirs.RepeatedKFold)
 _STRATIFIED = (theirs.StratifiedKFold, theirs.RepeatedStratifiedKFold)
@@ -30,23 +31,18 @@ def known_partitions(splitter: Any, rows: int, y: Any) -> tuple[Partition, ...] 
     return tuple(Partition(_deal(strata, count, random, kind in _PLAIN), count) for _ in range(repeats))
 
 
-def fold_numbers(count: int) -> Array:
-    """In the narrowest type, which sorts and compares the fastest."""
-    return np.arange(count, dtype=np.min_scalar_type(-count - 1))
-
-
 def _strata(y: Any) -> list[Array]:
     """The rows of each class, with the classes in the order in which they first appear."""
     truth = read_truth(y, "classifier")
     if truth is None or truth.classes is None:
         return []
-    order = np.argsort(fold_numbers(len(truth.classes))[truth.values], kind="stable")
+    order = np.argsort(truth.values.astype(label_type(len(truth.classes))), kind="stable")
     return sorted(np.split(order, np.cumsum(np.bincount(truth.values))[:-1]), key=lambda rows: rows[0])
 
 
 def _deal(strata: list[Array], count: int, random: Any, moves_rows: bool) -> Array:
     """Each fold takes a run of every stratum. Rows left over go to the folds in turn, across strata."""
-    numbers = fold_numbers(count)
+    numbers = np.arange(count, dtype=label_type(count))
     labels, dealt = np.empty(sum(map(len, strata)), numbers.dtype), 0
     for rows in strata:
         extra = (np.arange(count) - dealt) % count < len(rows) % count

@@ -19,6 +19,7 @@ from foldwise.model_selection.splitters import is_fixed
 from foldwise.plan import Plan
 
 _ROWS_AT_ONCE = 2**23  # of shuffled targets, which bounds the memory
+_GLANCE = 256  # rows, in which most shuffles already differ
 _PLANS_AT_ONCE = 32  # each candidate has a cell for every plan's splits, so the cells grow as the square
 
 
@@ -49,7 +50,8 @@ def _permutation_test_score(call: Call) -> tuple[Any, Array, Any]:
         not call.scorers.several and call.y is not None and (groups is None or np.shape(groups) == (rows,))
     )
     call = replace(call.one_number(), verbose=0)
-    candidates = _candidates(call, _shuffler(rows, groups, check_random_state(call.given["random_state"])))
+    shuffle = _shuffler(rows, groups, check_random_state(call.given["random_state"]))
+    candidates = _candidates(call, shuffle, unmoved := list[bool]())
     size = max(2, _ROWS_AT_ONCE // max(rows, 1))
     if is_fixed(call.splitter):
         plan = call.plan()
@@ -61,15 +63,20 @@ def _permutation_test_score(call: Call) -> tuple[Any, Array, Any]:
         scores = np.concatenate(
             [_each(call, batch) for batch in _batches(planned, min(size, _PLANS_AT_ONCE))]
         )
+    # A shuffle that changes no target ties with the true score. A shortcut's rounding must not break the tie.
+    scores[np.array(unmoved) & np.isclose(scores, scores[0], rtol=1e-8, atol=1e-12)] = scores[0]
     return scores[0], scores[1:], (np.sum(scores[1:] >= scores[0]) + 1.0) / len(scores)
 
 
-def _candidates(call: Call, shuffle: Callable[[], Array]) -> Iterator[Candidate]:
-    """The model on the true target, and then on each shuffled one."""
-    model = Candidate(call.estimator)
+def _candidates(call: Call, shuffle: Callable[[], Array], unmoved: list[bool]) -> Iterator[Candidate]:
+    """The model on the true target, and then on each shuffled one. `unmoved` is told which are the same."""
+    model, y = Candidate(call.estimator), np.asarray(call.y)
+    unmoved.append(True)
     yield model
     for _ in range(call.given["n_permutations"]):
-        yield model.vary({}, partial(np.asarray, shuffle()))
+        order = shuffle()
+        unmoved.append(np.array_equal(y[order[:_GLANCE]], y[:_GLANCE]) and np.array_equal(y[order], y))
+        yield model.vary({}, partial(np.asarray, order))
 
 
 def _shuffler(rows: int, groups: Any, random: Any) -> Callable[[], Array]:

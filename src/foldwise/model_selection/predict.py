@@ -72,6 +72,9 @@ def _from_predictions(call: Call, plan: Plan, method: Any) -> Array | None:
     truth = read_truth(call.y, estimator_type(candidate.steps[-1].template))
     if truth is None or truth.task == "multilabel" or truth.values.ndim != np.ndim(call.y):
         return None
+    # Each model has its own idea of the type that nullable numbers become.
+    if hasattr(getattr(call.y, "dtype", None), "numpy_dtype"):
+        return None
     if method != "predict" and not (
         method != "predict_log_proba" and _sees_every_class(plan, truth.values, truth.classes)
     ):

@@ -1,17 +1,21 @@
 """From a `cv` argument to a plan."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import groupby
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn import model_selection as theirs
 from sklearn.base import is_classifier
+from sklearn.utils import check_consistent_length
 
 from foldwise.data import Array, count_rows
 from foldwise.errors import InputError
-from foldwise.model_selection.partitions import fold_numbers, known_partitions
-from foldwise.plan import Listed, Partition, Plan, Round
+from foldwise.model_selection.partitions import known_partitions
+from foldwise.plan import Listed, Plan, Round
+from foldwise.splits.foreign import rounds_of
 from foldwise.text import counted
 
 Pair: TypeAlias = tuple[Array, Array]
@@ -39,12 +43,13 @@ _STRATIFIED = (
 )
 
 
-def honour_groups(cv: Any, estimator: Any, y: Any, groups: Any) -> Any:
+def honour_groups(cv: Any, estimator: Any, X: Any, y: Any, groups: Any) -> Any:
     """A number of folds, given with groups, means folds that keep each group whole."""
-    if not (cv is None or isinstance(cv, Integral)) or not np.ndim(groups):
+    if not (cv is None or (isinstance(cv, Integral) and int(cv) > 1)) or not np.ndim(groups):
         return cv
+    check_consistent_length(X, y, groups)
     plain = theirs.check_cv(cv, y, classifier=is_classifier(estimator))
-    if (count := len(np.unique(groups))) < plain.n_splits:
+    if (count := _count_groups(groups)) < plain.n_splits:
         remedy = f"Use cv={count}" if count > 1 else "Leave groups out"
         raise InputError(
             f"Cannot make {plain.n_splits} folds from {counted(count, 'group')}. "
@@ -52,6 +57,17 @@ def honour_groups(cv: Any, estimator: Any, y: Any, groups: Any) -> Any:
         )
     grouped = theirs.StratifiedGroupKFold if type(plain) is theirs.StratifiedKFold else theirs.GroupKFold
     return grouped(plain.n_splits)
+
+
+def _count_groups(groups: Any) -> int:
+    with suppress(TypeError):
+        labels = np.unique(groups)
+        if (labels == labels).all():
+            return len(labels)
+    raise InputError(
+        "Cannot keep groups whole, as some are missing or of another type than the rest. "
+        "Give each row a group, as all text or all numbers."
+    )
 
 
 def reads_features(splitter: Any) -> bool:
@@ -75,32 +91,19 @@ def make_plan(splitter: Any, X: Any, y: Any, params: Mapping[str, Any]) -> Plan:
 
 
 def _rounds(pairs: Iterable[Pair], rows: int) -> Iterator[Round]:
-    """A partition for each run of splits that makes one, as long as all do; the rest row by row."""
-    positions = ((_positions(train, rows), _positions(test, rows)) for train, test in pairs)
-    labels, count, left = np.full(rows, -1), 0, rows
-    rest: list[Pair] = []
-    for train, test in positions:
-        if not (_complementary(train, test, rows) and (labels[test] < 0).all()):
-            rest = [(train, test), *positions]
-            break
-        labels[test], count, left = count, count + 1, left - len(test)
-        if not left:
-            yield Partition(fold_numbers(count)[labels], count)
-            labels, count, left = np.full(rows, -1), 0, rows
-    begun = [(np.flatnonzero(labels != fold), np.flatnonzero(labels == fold)) for fold in range(count)]
-    if begun or rest:
-        yield Listed((*begun, *rest))
+    """scikit-learn also takes a split whose sides overlap or are empty. From the first, all are listed."""
+    left = ((_positions(train, rows), _positions(test, rows)) for train, test in pairs)
+    for sound, run in groupby(left, lambda pair: _are_apart(*pair, rows)):
+        if not sound:
+            yield Listed((next(run), *left))
+            return
+        yield from rounds_of(run, rows)
 
 
-def _complementary(train: Array, test: Array, rows: int) -> bool:
-    """Whether both sides are in order, and hold each row once between them."""
-    if len(train) + len(test) != rows or not len(test) or not len(train):
-        return False
-    validated = np.zeros(rows, bool)
-    validated[test] = True
-    return (
-        bool((test[1:] > test[:-1]).all() and (train[1:] > train[:-1]).all()) and not validated[train].any()
-    )
+def _are_apart(train: Array, test: Array, rows: int) -> bool:
+    trained = np.zeros(rows, bool)
+    trained[train] = True
+    return bool(len(train) and len(test)) and not trained[test].any()
 
 
 def _positions(index: Any, rows: int) -> Array:
