@@ -52,6 +52,8 @@ def test_numbers(column, cells, values):
         ["P1", "P2", "P3"],
         ["1st", "2nd", "3rd"],
         ["5 kg", "300 g", "2 kg", "100 g", "1 kg"],
+        ["$5", "¥300", "$2", "¥100", "$1"],
+        ["45%", "0.3", "20%", "0.25", "5%"],
         ["1.2.3", "1.4.10", "2.0.1"],
         ["10.0.0.1", "192.168.100.200"],
         ["10.100.200.100", "192.168.100.200"],
@@ -77,6 +79,7 @@ def test_one_code_is_an_odd_cell_unless_the_name_says_codes(column):
 def test_odd_cells_and_units_are_in_the_account(column):
     account = column(["1 kg", "2 kg", "3 kg", "5 kg", "lost"]).account
     assert '"x" read as numbers in "kg"; 1 cell of "x" read as missing ("lost")' in account
+    assert '"x" kept as text, for cells such as "3+"' in column(["0", "1", "2", "1", "3+"] * 10).account
 
 
 def test_a_mark_that_reads_two_ways_is_settled_or_refused(column, saved):
@@ -120,3 +123,4 @@ def test_dates_that_read_two_ways_stay_text(column):
 def test_numbers_are_dates_only_under_a_date_name(column, cell):
     assert column([cell], name="order_date").frame["order_date"][0] == pd.Timestamp("2024-01-01")
     assert column([cell], name="per_day").frame["per_day"][0] == int(cell)
+    assert column([cell], name="sales_to_date").frame["sales_to_date"][0] == int(cell)

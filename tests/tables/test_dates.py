@@ -105,3 +105,15 @@ def test_mixed_and_contradicted_orders():
 def test_odd_cells_are_missing_and_the_index_is_kept():
     series = pd.Series(["2024-01-31"] * 9 + ["soon", None], index=range(5, 16), dtype="category")
     assert parse_dates(series).isna().to_dict() == {at: at >= 14 for at in range(5, 16)}
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "31JAN2024:10:30:00",
+        "31/Jan/2024:11:30:00 +0100",
+        "Wed Jan 31 2024 11:30:00 GMT+0100 (Central Europe)",
+    ],
+)
+def test_times_as_sas_logs_and_browsers_write_them(cell):
+    assert parse_dates(pd.Series([cell])).dt.tz_localize(None)[0] == pd.Timestamp("2024-01-31 10:30")

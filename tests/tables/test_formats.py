@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import sys
+import tarfile
 import zipfile
 from datetime import date, datetime
 from decimal import Decimal
@@ -112,3 +113,23 @@ def test_workbook(saved):
         saved(content, sheet="Dta")
     with pytest.raises(InputError, match="It is empty"):
         saved(workbook(Blank=[]))
+
+
+def test_parquet_loses_no_column_and_no_digit(saved):
+    def written(table):
+        parquet.write_table(table, file := io.BytesIO())
+        return file.getvalue()
+
+    codes = saved(written(pa.table({"code": [2**60, 2**60 + 1, None]}))).frame["code"]
+    assert codes.dropna().tolist() == [str(2**60), str(2**60 + 1)]
+    with pytest.raises(InputError, match='It has two columns named "a"'):
+        saved(written(pa.table([[1], [2]], names=["a", "a"])))
+
+
+def test_what_is_no_table_file(saved):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("empty.csv"))
+    with pytest.raises(InputError, match="It is a tar archive"):
+        saved(file.getvalue())
+    with pytest.raises(InputError, match="Cannot read a StringIO"):
+        read_table(io.StringIO("a,b"))

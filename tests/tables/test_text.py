@@ -38,6 +38,8 @@ SAVED = {
     "quoted decimal commas": (TABLE.to_csv(index=False, decimal=","), "decimal commas"),
     "pipes": (CLEAN.replace(",", " | "), "pipe-separated"),
     "spaces": (TABLE.to_csv(index=False, sep=" ").replace("5 ", "5   "), "space-separated"),
+    "spaces and tabs": (TABLE.to_csv(index=False, sep=" ").replace("5 ", "5\t"), "space-separated"),
+    "totals with a count": (CLEAN + "Total (5 shops),all,all,1356.5,8\n", "1 totals row left out"),
     "padded quotes": (TABLE.to_csv(index=False, quoting=csv.QUOTE_ALL).replace(",", ", "), ""),
     "accents apart": (CLEAN.replace("ö", "o\u0308", 3).replace(" ", "\xa0", 1), ""),
     "nul": (CLEAN.replace("Köln", "Köln\0", 1), ""),
@@ -60,6 +62,7 @@ SAVED = {
     "subtotal": (HEADER + "".join(ROWS[:5]) + ",,Köln Total,9.5,9\n" + "".join(ROWS[5:]), "1 totals row"),
     "unlabelled totals": (CLEAN + ",,," + SUMS, "1 totals row left out (the last, which sums the others)"),
     "totals in any language": (CLEAN + "Yhteensä,,," + SUMS, "1 totals row left out"),
+    "one sum beside a mean": (CLEAN + f"Yhteensä,x,x,1356.5,{TABLE.sales.sum()}\n", "1 totals row left out"),
     "index": (TABLE.to_csv(), "first column taken as row names"),
     "row names from R": (TABLE.to_csv(index_label=False), "first column taken as row names"),
     "separator after each row": (HEADER + BODY.replace("\n", ",\n"), ""),
@@ -109,6 +112,11 @@ def test_same_table(saved, way):
         ("name,age,y\nAda,31,1\nBob,45,0\nEve,27,1\nMax,52,0\n", ["name", "age", "y"], 4),
         ("n,y\n" + "".join(f"{2**at},{at % 2}\n" for at in range(20)), ["n", "y"], 20),
         ("name,a,b\nAda,1,2\nBob,3,5\nEve,,\n", ["name", "a", "b"], 3),
+        ("mail,y,a,b,c\nRe: x,1,,,\nRe: y,0,,,\nRe: z,1,,,\n", ["mail", "y", "a", "b", "c"], 3),
+        ("mail,y,a,b,c\nRe: x,ham,1,,\nRe: y,ham,,,\nRe: z,spam,,,\n", ["mail", "y", "a", "b", "c"], 3),
+        ("id,a,b\nS0,<0.1,<0.2\nS1,1.5,2.5\nS2,3.5,1.5\nS3,2.5,0.5\nS4,4.5,1.5\n", ["id", "a", "b"], 5),
+        ("n,y\n" + "".join(f"{n},{at % 3}\n" for at, n in enumerate("01001000103")), ["n", "y"], 11),
+        ("d,y\n" + "".join(f"Mon Jan {at} 2024 10:00 GMT (a b),1\n" for at in range(1, 20)), ["d", "y"], 19),
     ],
 )
 def test_names_and_rows(saved, content, names, rows):
@@ -124,6 +132,16 @@ def test_any_quoted_text_survives(saved, cells, data):
     writer = csv.writer(file, delimiter=data.draw(st.sampled_from(",;\t")))
     writer.writerows([["id", "text", "y"], *([at, cell, 0.5] for at, cell in enumerate(cells))])
     assert saved(file.getvalue()).frame["text"].tolist() == cells
+
+
+@pytest.mark.parametrize("separator", [",", ", ", "\t", " "])
+def test_closed_quotes_may_hold_line_ends(saved, separator):
+    cells = ["one\ntwo", 'a "b"\nc', "x,1\n2,y", "plain"] * 3
+    rows = [[str(at), '"' + cell.replace('"', '""') + '"', "0.5"] for at, cell in enumerate(cells)]
+    text = "".join(separator.join(row) + "\n" for row in [["id", "text", "y"], *rows])
+    assert saved(text, separator=separator[0]).frame["text"].str.split().tolist() == list(
+        map(str.split, cells)
+    )
 
 
 def test_short_rows_are_filled_in_place(saved):
@@ -166,6 +184,16 @@ def test_the_account_cannot_steer_a_terminal(saved):
         ("a,b\n1,2\n3,4,5\n6,7\n8,9\n", {}, "Line 3 has 3 cells, but the table has 2 columns."),
         ("a,b\n1,2,3\n1,4,5\n", {}, "The header has 2 names, but the rows have 3 cells."),
         ('a,b\n1,x\n2,"y\n3,z\n4,w\n', {}, 'A quote is never closed, at ""y". Close it or remove it.'),
+        ('a,b,c\n1,x,0\n2,"y,1\n3,z,0\n4,"w,1\n5,v,0\n', {}, 'A quote is never closed, at ""y,1".'),
+        ('a\tb\n1\t"so\n2\tx\n3\ta 5" nail\n4\ty\n', {}, 'A quote is never closed, at ""so".'),
+        (
+            "a b c\n1 2.5 0\n2     1\n3 1.5 0\n4 0.5 1\n",
+            {},
+            "Line 3 has too few cells, and spaces do not show",
+        ),
+        ("name,price\nAda,1,200\nBob,2,350\n", {}, "put quotes around values that hold the separator"),
+        (CLEAN, {"separator": 5}, 'Cannot separate columns by "5".'),
+        ('a b\n1 x\n2 "y\n3 z\n4 w\n', {"separator": " "}, 'A quote is never closed, at ""y".'),
         ("a~b~c\n1~2~3\n4~5~6\n", {}, 'It reads as one column, but each line holds "~".'),
         ('"a,b"\n"1,x"\n"4,y"\n', {}, 'It reads as one column, but each line holds ",".'),
         ('[{"a": 1, "b": 2}]', {}, "It holds JSON or markup, not a table."),
@@ -201,6 +229,11 @@ def test_refusals(saved, content, options, message):
     [
         ("cp1252", ["at £5", "at £10"]),
         ("cp1252", ["A Coruña", "København", "Größe"]),
+        *(("cp1252", [word]) for word in ("süß", "ÄÖ", "°C", "it’s", "créée", "Conceição", "€€€€", "à")),
+        ("cp1251", ["Москва", "Казань"]),
+        ("cp1253", ["Αθήνα", "Πάτρα"]),
+        ("cp932", ["東京"]),
+        ("cp949", ["서울", "부산"]),
         ("cp932", ["東京", "大阪", "さいたま"]),
         ("gbk", ["北京", "上海", "广州"]),
         *(

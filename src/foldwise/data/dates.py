@@ -65,11 +65,12 @@ _ONE_WAY = [
 ]
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
-_DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:(?:,? +|T)(?P<clock>\d\d?:\d\d.*?)(?P<year> \d{4})?)?$"
+_DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:(?:,? +|[T:])(?P<clock>\d\d?:\d\d.*?)(?P<year> \d{4})?)?$"
 _CLOCK = (
     r"(?i)^(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d)(?:[.,](?P<fraction>\d+))?)?"
     r"[\s\pZ]*(?:(?P<half>[ap])\.?m\.?)? *"
-    rf"(?P<zone>(?:{'|'.join(_ZONES)})?) *(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
+    rf"(?P<zone>(?:{'|'.join(_ZONES)})?) *(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
+    r"(?: \([^)]*\))?$"
 )
 
 

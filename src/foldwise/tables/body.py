@@ -16,6 +16,7 @@ Look: TypeAlias = Literal["number", "quantity", "date", "text"]
 
 _NUMBER = re.compile(NUMBER)
 _PLAIN = re.compile(r"-?(\d+\.?\d*|\.\d+)")
+_LIMIT = re.compile(r"[<>≤≥~]=? ?[-.]?\d")  # a measurement such as <0.1
 _JUDGED_COLUMNS = 30  # at each end of a row
 
 
@@ -52,7 +53,7 @@ class Body:
         return labels >= values or (labels > 1 and not self._recurring(row)) or self._is_numbered(row)
 
     def is_units(self, row: Row) -> bool:
-        if self.values(row) or self._recurring(row):
+        if self.values(row) or self._recurring(row) or any(map(_LIMIT.match, row)):
             return False
         if self.labels(row) > 1:
             return True

@@ -4,11 +4,14 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from foldwise.errors import InputError
 from foldwise.tables.columns import typed
 from foldwise.tables.options import Options
+from foldwise.tables.plain import EXACT
 from foldwise.tables.source import Content, Format
+from foldwise.text import quote
 
 
 def read_columnar(content: Content, kind: Format, options: Options, notes: list[str]) -> pd.DataFrame:
@@ -23,7 +26,10 @@ def read_columnar(content: Content, kind: Format, options: Options, notes: list[
         raise InputError("It has no rows. Save it again with its data.")
     notes.append(kind)
     # An index that pandas stored is a column like any other if it has a name, and row numbers if not.
-    columns = {name: table.column(at) for at, name in enumerate(table.column_names)}
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    if len(columns) < table.num_columns:
+        name = next(name for name in columns if table.column_names.count(name) > 1)
+        raise InputError(f"It has two columns named {quote(name)}. Rename one, and save it again.")
     columns = {name: column for name, column in columns.items() if not _is_row_numbers(name, column)}
     texts = {name: _text(column) for name, column in columns.items() if _is_text(column.type)}
     series = typed(texts, ".", options, notes)
@@ -47,4 +53,6 @@ def _series(column: Any) -> pd.Series:
         column = column.cast(pa.float64())
     if pa.types.is_boolean(column.type) and column.null_count:
         return column.to_pandas().astype("boolean")
+    if pa.types.is_integer(column.type) and column.null_count and (pc.max(column).as_py() or 0) > EXACT:
+        return column.cast(pa.large_string()).to_pandas()  # codes, which as floats would merge
     return column.to_pandas(date_as_object=False)

@@ -20,6 +20,7 @@ from foldwise.tables.words import as_truths, as_words, one_spelling
 from foldwise.text import counted, listed, quote
 
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|datum|fecha)($|[\W_])|^day$|(?-i:[a-z]Date$)")
+_RUNNING_TOTAL = re.compile(r"(?i:\w[\W_]to[\W_]date)|[a-z]ToDate")  # sales to date
 _SERIAL_DAYS = (30_000, 55_000)  # 1982 to 2050, as spreadsheets count
 
 
@@ -71,9 +72,9 @@ def _column(name: str, text: Text, options: Options) -> Column:
     words = as_words(text, name)
     if (truths := as_truths(words)) is not None:
         return Column(truths)
-    if written := Written.of(text, name):
-        return Column(written, written.mark)
     notes: list[str] = []
+    if written := Written.of(text, name, notes):
+        return Column(written, written.mark)
     dates = _dates(words, options, notes)
     return Column(one_spelling(words, text, notes) if dates is None else dates, notes=notes)
 
@@ -130,7 +131,7 @@ def _dates(words: pd.Series, options: Options, notes: list[str]) -> pd.Series | 
 
 def _serial_dates(name: str, values: pd.Series, notes: list[str]) -> pd.Series:
     """Under a name such as "date", 45292 and 20240101 are both the first of January 2024."""
-    if values.dtype.kind not in "if" or not _DATE_NAME.search(name):
+    if values.dtype.kind not in "if" or not _DATE_NAME.search(name) or _RUNNING_TOTAL.search(name):
         return values
     low, high = values.min(), values.max()
     if _SERIAL_DAYS[0] <= low and high <= _SERIAL_DAYS[1]:

@@ -1,63 +1,36 @@
-"""Text files: chardet names the encoding, CleverCSV the dialect, and Arrow or `csv` cuts the cells."""
+"""Text files cut into cells, by Arrow or `csv`."""
 
 import codecs
-import csv
 import io
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from foldwise.errors import InputError
 from foldwise.tables.cells import Cells, Text, by_column
+from foldwise.tables.dialect import Dialect, dialect_of
+from foldwise.tables.encoding import UNICODE, encoding_of
 from foldwise.tables.layout import HEAD_ROWS, find_layout
 from foldwise.tables.options import SEPARATORS, Options
 from foldwise.tables.source import Content
 from foldwise.text import counted, quote
 
-_BLOCK = 2**16
-_SAMPLE = 6_000  # characters for CleverCSV, which is slow
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# A few accents cannot tell one single-byte code page from another, so only the commonest is on offer.
-_ENCODINGS = [*_UNICODE, "cp1252", "cp932", "gb18030", "cp949"]
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
-_ONE_COLUMN = re.compile(r"[^,\n]+(\n-?\d+(,\d+)?)+")
-_NOT_A_TABLE = re.compile(r'\s*(\[?\s*\{\s*"|<(\?xml|!doctype|html|table))', re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str  # " " stands for any run of spaces
-    quote: str = '"'
-    escape: str | None = None
-    padded: bool = False  # spaces stand between separators and quotes
-
-    def rows(self, lines: Any) -> Any:
-        csv.field_size_limit(2**31 - 1)
-        return csv.reader(
-            map(str.strip, lines) if self.separator == " " else lines,
-            delimiter=self.separator,
-            quotechar=self.quote,
-            escapechar=self.escape,
-            skipinitialspace=True,
-        )
-
 
 def read_text(content: Content, options: Options, notes: list[str]) -> Cells:
-    encoding = codecs.lookup(options.encoding or _encoding(content)).name
+    encoding = codecs.lookup(options.encoding or encoding_of(content)).name
     try:
         if encoding not in ("utf-8", "utf-8-sig"):
             content = str(content, encoding).encode()
         start = len(codecs.BOM_UTF8) if content[:3] == codecs.BOM_UTF8 else 0
         lines = list(islice(_lines(content, start), HEAD_ROWS))
-        dialect = _dialect(lines, options.separator)
+        dialect = dialect_of(lines, options.separator)
         notes.append(f"{SEPARATORS.get(dialect.separator, quote(dialect.separator))}-separated")
         notes.append(encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125"))
-        if not options.encoding and encoding not in _UNICODE:
+        if not options.encoding and encoding not in UNICODE:
             notes[-1] += " (if letters look wrong, use --encoding)"
         reader = dialect.rows(lines)
         head = [(row, reader.line_num) for row in reader]
@@ -70,61 +43,16 @@ def read_text(content: Content, options: Options, notes: list[str]) -> Cells:
         raise InputError(
             f"It is not all {encoding.upper()} text. Name its encoding with --encoding, or save it as UTF-8."
         ) from error
-    _check_quotes(content, columns, dialect)
+    if content.find(dialect.quote.encode(), start) >= 0:
+        for column in columns:
+            _check_quotes(content, column, dialect)
     if len(columns) == 1:
         _check_one_column(layout.names[0], columns[0])
     return Cells(layout.names, columns, decimal="." if dialect.separator in ", " else None)
 
 
-def _encoding(content: Content) -> str:
-    import chardet
-
-    # ASCII says nothing of the encoding, so the sample is of lines that hold more. In UTF-16 that is NUL.
-    blocks = range(0, len(content), _BLOCK)
-    start = next((at for at in blocks if not content[at : at + _BLOCK].isascii()), 0)
-    # It ends between two characters: at a multiple of four bytes, after a digit, a separator or a NUL.
-    ends = range(start + _BLOCK, len(content), 4)
-    lines = content[start : next((at for at in ends if content[at - 1] < ord("@")), len(content))]
-    sample = b"".join(line for line in lines.splitlines(True) if b"\0" in line or not line.isascii())
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
-    if encoding is None:
-        raise InputError(
-            "It is not Parquet, Feather, a workbook or text in a usual encoding. "
-            "Name its encoding with --encoding, or save it as UTF-8."
-        )
-    return encoding
-
-
 def _lines(content: Content, start: int) -> Iterator[str]:
     return io.TextIOWrapper(pa.BufferReader(pa.py_buffer(content)[start:]), "utf-8", newline="")
-
-
-def _dialect(lines: list[str], separator: str | None) -> Dialect:
-    import clevercsv
-
-    filled = [line.strip("\r\n").replace("\0", "") for line in lines if line.strip()]
-    if _NOT_A_TABLE.match("".join(filled[:3])):
-        raise InputError("It holds JSON or markup, not a table. Save the table as CSV or Parquet.")
-    if filled and (hint := _EXCEL_HINT.fullmatch(filled[0])):
-        separator = separator or hint[1]
-    rows = max(3, _SAMPLE // max(map(len, filled), default=1))
-    sample = "\n".join(filled if len(filled) <= rows else [filled[0], *filled[-rows:]])
-    found = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else list(SEPARATORS))
-    separator = separator or _separator(filled, found.delimiter if found else None)
-    mark = "'" if found and found.quotechar == "'" else '"'
-    escape = "\\" if found and found.escapechar == "\\" else None
-    return Dialect(separator, mark, escape, padded=any(f"{separator} {mark}" in line for line in filled))
-
-
-def _separator(lines: list[str], found: str | None) -> str:
-    """A table of one column has none, though its numbers may have commas and its words spaces."""
-    if found == "," and _ONE_COLUMN.fullmatch("\n".join(lines)):
-        return ";"
-    if found == " " and not all(
-        re.search(r"(^|\s)[-+]?\.?\d|\"", line) for line in lines[len(lines) // 2 :][:3]
-    ):
-        return ","
-    return found or ","
 
 
 def _columns(
@@ -149,11 +77,11 @@ def _columns(
             pass
         else:
             return list(table.columns)
-    return by_column(_checked(dialect.rows(_lines(content, start)), above, width, notes), width)
+    return by_column(_checked(dialect.rows(_lines(content, start)), above, width, dialect, notes), width)
 
 
-def _checked(reader: Any, above: int, width: int, notes: list[str]) -> Iterator[list[str]]:
-    short = []
+def _checked(reader: Any, above: int, width: int, dialect: Dialect, notes: list[str]) -> Iterator[list[str]]:
+    short: list[int] = []
     for row in filter(None, reader):
         if any(map(str.strip, row[width:])):
             raise InputError(
@@ -163,6 +91,11 @@ def _checked(reader: Any, above: int, width: int, notes: list[str]) -> Iterator[
             )
         if 1 < len(row) < width:
             short.append(above + reader.line_num)
+        elif short and len(row) == width and dialect.separator == " ":
+            raise InputError(
+                f"Line {short[0]:,} has too few cells, and spaces do not show which are missing. "
+                "Write NA in each gap, or save the table with commas."
+            )
         yield row
     if short:
         notes.append(f"{counted(len(short), 'short row')} filled with missing values, from line {short[0]:,}")
@@ -179,14 +112,17 @@ def _check_one_column(name: str, column: Text) -> None:
             )
 
 
-def _check_quotes(content: Content, columns: list[Text], dialect: Dialect) -> None:
-    """A quote that is never closed takes the rest of the file, to its last character, into one cell."""
-    tail = content[-_BLOCK:].decode(errors="ignore")
-    for column in columns:
-        cell = column[-1].as_py() if len(column) else ""
-        if (
-            re.search(r"[\r\n].", cell)
-            and cell.rstrip()[-20:] == tail.rstrip()[-min(20, len(cell.rstrip())) :]
-        ):
+def _check_quotes(content: Content, column: Text, dialect: Dialect) -> None:
+    """A quote that is not closed takes whole rows into one cell, up to the next quote or the file's end."""
+    at = 0
+    for cell in _with_line_ends(column):
+        if (at := content.find(dialect.closing(cell), at)) < 0:
             opening = dialect.quote + cell.splitlines()[0][:40]
             raise InputError(f"A quote is never closed, at {quote(opening)}. Close it or remove it.")
+
+
+def _with_line_ends(column: Text) -> Iterator[str]:
+    for chunk in column.chunks:
+        data = bytes(chunk.buffers()[2] or b"")  # searched many times faster than the cells
+        if b"\n" in data or b"\r" in data:
+            yield from chunk.filter(pc.match_substring_regex(chunk, r"[\r\n]")).to_pylist()

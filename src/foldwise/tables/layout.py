@@ -1,5 +1,6 @@
 """Where the table starts: titles above it, its header, and units below that."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
@@ -47,7 +48,7 @@ def find_layout(head: list[Row], header: bool | int | None, notes: list[str], li
         and names[-1]
         and any(row[-1] for at in below if len(row := rows[at]) == width)
     ):
-        _check_row_names([rows[at][0] for at in below if at >= start], len(names))
+        _check_row_names([rows[at] for at in below if at >= start], len(names))
         return Layout(["", *names], start)
     return Layout(names, start)
 
@@ -87,10 +88,19 @@ def _on(line: int, used: list[int], lines: Sequence[int]) -> int:
     raise InputError(f"There is no header on line {line}. Name one with text, up to {HEAD_ROWS}.")
 
 
-def _check_row_names(first: list[str], names: int) -> None:
-    """R writes no name over its row names. Anything else that long is a fault."""
-    if len(set(first)) < len(first):
+def _check_row_names(rows: list[Row], names: int) -> None:
+    """R writes no name over its row names. Anything else that long is a fault, such as a bare 1,200."""
+    first = [row[0] for row in rows]
+    counts = all(map(str.isdigit, first))
+    if len(set(first)) < len(first) or (
+        not counts and any(_are_thousands(rows, at) for at in range(1, names))
+    ):
         raise InputError(
             f"The header has {counted(names, 'name')}, but the rows have {names + 1} cells. "
-            "Add the missing name, or name the right separator with --separator."
+            "Add the missing name, put quotes around values that hold the separator, "
+            "or name the right one with --separator."
         )
+
+
+def _are_thousands(rows: list[Row], at: int) -> bool:
+    return all(re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}(\.\d+)?", ",".join(row[at : at + 2])) for row in rows)

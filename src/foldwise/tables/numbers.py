@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from foldwise.data import Array
 from foldwise.tables.cells import NO_VALUE, Text, distinct, mask, probe
+from foldwise.text import quote
 
 # Patterns here suit both Python and Arrow's RE2.
 _CURRENCY = "(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|INR|Rs\\.?)"
@@ -42,7 +43,7 @@ class Written:
     parts: Any
 
     @classmethod
-    def of(cls, text: Text, name: str) -> "Written | None":
+    def of(cls, text: Text, name: str, notes: list[str]) -> "Written | None":
         """None where the column is not numbers."""
         filled = [cell for cell in probe(text).to_pylist() if not NO_VALUE.fullmatch(cell)]
         if len(filled) > 10 and sum(bool(re.match(NUMBER, cell)) for cell in filled) < len(filled) / 3:
@@ -52,7 +53,14 @@ class Written:
             pc.match_substring_regex(cells, "[０-９]"), pc.utf8_normalize(cells, "NFKC"), cells
         )
         written = cls(cells, rows, pc.extract_regex(digits, NUMBER))
-        return written if written._are_numbers(name) else None
+        if written._are_numbers(name):
+            return written
+        odd = written.odd(fits := written.fits["."] | written.fits[","])
+        if 0 < written.counts[odd].sum() < written.counts[fits].sum():
+            notes.append(
+                f"{quote(name)} kept as text, for cells such as {quote(str(cells.filter(odd)[0])[:20])}"
+            )
+        return None
 
     @cached_property
     def counts(self) -> Array:
@@ -61,14 +69,21 @@ class Written:
     @cached_property
     def unit(self) -> str:
         """The unit on most of the numbers, if there is one."""
-        units, at = distinct(pa.chunked_array([pc.utf8_trim(self._part("unit"), " ")]))
-        return str(units[int(np.bincount(at, self.counts * mask(self.parts.is_valid())).argmax())])
+        return self._commonest("unit", mask(self.parts.is_valid()))
+
+    @cached_property
+    def currency(self) -> str:
+        return self._commonest("currency", self._has("currency", "."))
 
     @cached_property
     def fits(self) -> dict[str, Array]:
         """Which cells are numbers with each decimal mark."""
-        units = pc.utf8_trim(self._part("unit"), " ")
-        whole = mask(self.parts.is_valid()) & mask(pc.is_in(units, pa.array(["", self.unit], units.type)))
+        whole = mask(self.parts.is_valid())
+        for name, usual in (("unit", self.unit), ("currency", self.currency)):
+            signs = pc.utf8_trim(self._part(name), " ")
+            whole = whole & mask(pc.is_in(signs, pa.array(["", usual], signs.type)))
+        if self.unit == "%":  # among percentages, a bare 0.5 may be a half or half a percent
+            whole &= ~(self._has("unit", "^$") & self._has("digits", r"^0?[.,]0*[1-9]"))
         whole &= self._has("open", r"\(") == self._has("close", r"\)")
         return {mark: whole & self._has("digits", pattern) for mark, pattern in _DIGITS.items()}
 
@@ -120,6 +135,10 @@ class Written:
             return False
         # Among a few whole numbers, a common word is one more category: 1, 2, 3 and "more".
         return bool(measured or others <= numbers * (0.1 if fits.sum() > 12 else 0.02))
+
+    def _commonest(self, part: str, among: Array) -> str:
+        signs, at = distinct(pa.chunked_array([pc.utf8_trim(self._part(part), " ")]))
+        return str(signs[int(np.bincount(at, self.counts * among).argmax())])
 
     def _part(self, name: str) -> Any:
         return pc.struct_field(self.parts, name).fill_null("")

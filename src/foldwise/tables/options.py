@@ -22,9 +22,10 @@ class Options:
     def checked(self) -> "Options":
         """These options with "tab", "comma" and the like turned into their signs."""
         separator, decimal = (
-            sign and _SPELT.get(sign.lower(), sign) for sign in (self.separator, self.decimal)
+            None if sign is None else _SPELT.get(str(sign).lower(), str(sign))
+            for sign in (self.separator, self.decimal)
         )
-        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        if separator is not None and (len(separator) != 1 or separator.isalnum() or separator in '"\r\n'):
             raise InputError(f'Cannot separate columns by {quote(separator)}. Give one character, or "tab".')
         if decimal not in (None, ".", ","):
             raise InputError(f'The decimal mark cannot be {quote(decimal)}. Use "." or ",".')
@@ -39,7 +40,7 @@ class Options:
             )
         try:
             "text".encode(self.encoding or "utf-8")
-        except (LookupError, UnicodeError):
+        except (LookupError, TypeError, UnicodeError):
             raise InputError(
                 f'There is no encoding {quote(self.encoding)}. Use a name such as "utf-8" or "cp1252".'
             ) from None

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from foldwise.data import Array
 from foldwise.tables.cells import MISSING, Text, any_match, probe
 
-_EXACT = 2**53  # larger whole numbers lose digits as floats
+EXACT = 2**53  # larger whole numbers lose digits as floats
 
 
 def plain_numbers(text: Text) -> Array | None:
@@ -34,7 +34,7 @@ def proves_point(text: Text) -> bool:
 def whole_if_exact(numbers: Array) -> Array:
     """6.0 is the same rating or class as 6."""
     for part in (numbers[:100], numbers):
-        if not ((part == np.floor(part)) & (np.abs(part) < _EXACT)).all():
+        if not ((part == np.floor(part)) & (np.abs(part) < EXACT)).all():
             return numbers
     return numbers.astype(np.int64)
 
@@ -58,4 +58,4 @@ def _are_codes(text: Text, numbers: Any) -> bool:
         return not fractions and any_match(text, r"^(0\d+|\d{16,})$")
     if pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))).as_py():
         return True
-    return bool(numbers.null_count) and (pc.max(pc.abs(numbers)).as_py() or 0) > _EXACT
+    return bool(numbers.null_count) and (pc.max(pc.abs(numbers)).as_py() or 0) > EXACT

@@ -17,7 +17,7 @@ from foldwise.tables.columns import typed
 from foldwise.tables.delimited import read_text
 from foldwise.tables.options import Options
 from foldwise.tables.source import format_of, load
-from foldwise.tables.strays import ends_in_sums, without_strays
+from foldwise.tables.strays import ends_in_sums, remark_totals, without_strays
 from foldwise.tables.workbook import read_workbook
 from foldwise.text import counted, listed, quote
 
@@ -52,18 +52,20 @@ def read_table(
 
     `frame.attrs["account"]` says in one line how the file was read.
     """
-    reading = _read(os.fspath(path), Options(sheet, date_order, decimal, separator, encoding, header))
+    reading = _read(path, Options(sheet, date_order, decimal, separator, encoding, header))
     reading.frame.attrs["account"] = reading.account
     return reading.frame
 
 
 def read(path: str | os.PathLike[str], **options: Any) -> Reading:
     """`read_table`, with the account beside the frame."""
-    return _read(os.fspath(path), Options(**options))
+    return _read(path, Options(**options))
 
 
-def _read(path: str, options: Options) -> Reading:
-    options, notes = options.checked(), list[str]()
+def _read(path: str | os.PathLike[str], options: Options) -> Reading:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f'Cannot read a {type(path).__name__}. Give a path, or "-" for standard input.')
+    path, options, notes = os.fspath(path), options.checked(), list[str]()
     name = "standard input" if path == "-" else quote(path)
     try:
         frame = _frame(path, options, notes)
@@ -93,7 +95,9 @@ def _frame(path: str, options: Options, notes: list[str]) -> pd.DataFrame:
     if ends_in_sums(frame):
         # Read again, since that row's label and empty cells have had a say in the types.
         notes.append("1 totals row left out (the last, which sums the others)")
-        frame = _typed({name: text[:-1] for name, text in table.items()}, cells, options, remarks := [])
+        table = {name: text[:-1] for name, text in table.items()}
+        frame = _typed(table, cells, options, remarks := [])
+    remark_totals(list(table.values()), notes)
     notes.extend(remarks)
     return _with_row_names(frame, notes) if any(cells.names) and _opens_unnamed(cells, table) else frame
 

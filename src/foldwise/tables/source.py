@@ -21,6 +21,7 @@ Content: TypeAlias = bytes | mmap.mmap
 Format: TypeAlias = Literal["Parquet", "Feather", "workbook", "text"]
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
 
 
@@ -32,19 +33,14 @@ def load(path: str, notes: list[str]) -> Content:
                 unpacked = unpack(bytes(content))
             except InputError:
                 raise
-            except (
-                OSError,
-                EOFError,
-                ValueError,
-                RuntimeError,
-                lzma.LZMAError,
-                zlib.error,
-                zipfile.BadZipFile,
-            ) as e:
+            except _DAMAGED as e:
                 raise InputError(f"Its {name} data cannot be unpacked ({e}). Save or copy it again.") from e
             if unpacked is not None:
                 notes.append(name)
-                return unpacked
+                content = unpacked
+                break
+    if content[257:263] in (b"ustar\0", b"ustar "):
+        raise InputError("It is a tar archive. Unpack it, and name one table.")
     return content
 
 

@@ -16,10 +16,9 @@ _TOTALS = (
 )
 _SUMMARIES = f"{_TOTALS}|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio"
 _TOTAL = re.compile(rf"(?i)^ *(?:(?:{_TOTALS})(?:[ :].*)?|.* (?:sub)?total) *$")
-_SUMMARY = re.compile(rf"(?i)\W*(?:{_SUMMARIES})\W*")
-_PERHAPS_SUMMARY = re.compile(
-    r"(?i)\W*(?:overall|all|count|rows|records|min|max|std|sd)\W*"
-)  # or Max, a name
+_SUMMARY = re.compile(rf"(?i)\W*(?:{_SUMMARIES})(?: g[eé]n[eé]ral| geral| *\(.*)?\W*")
+# Max is a name too.
+_PERHAPS_SUMMARY = re.compile(r"(?i)\W*(?:overall|all|count|rows|records|min|max|std|sd)\W*")
 _REMARK = re.compile(r"(?i)[^\w+-]+(\D|\d+ |$)|(sources?|notes?|quelle|generated|exported)\b|.*: ")
 _VALUE = re.compile(r"[-+]?\.?\d[-+\d.,/:TZe ]*")
 _LAST_ROWS = 30
@@ -42,17 +41,24 @@ def without_strays(cells: Cells, notes: list[str]) -> list[Text]:
                 f"{counted(len(rows), what)} left out" + (f" ({quote(label[:40])})" if label else "")
             )
             columns = _without(columns, rows)
+    return columns
+
+
+def remark_totals(columns: list[Text], notes: list[str]) -> None:
     if len(kept := _labelled_total(columns)):
         label = next(filter(_TOTAL.match, _row(columns, kept[0])))
         notes.append(f"{counted(len(kept), 'row')} labelled like {quote(label[:40])} kept as data")
-    return columns
 
 
 def ends_in_sums(frame: pd.DataFrame) -> bool:
     """Whether the last row holds the sums of the others, whatever its label."""
     numbers = [values.to_numpy() for _, values in frame.items() if values.dtype.kind in "if"]
-    sums = sum(map(_ends_in_sum, numbers))
-    return sums >= 1 and (len(frame) >= 10 or (len(frame) > 3 and sums >= 2))
+    sums = list(filter(_ends_in_sum, numbers))
+    if len(sums) != 1 or len(frame) < 10:
+        return len(sums) > 1 and len(frame) > 3
+    # One sum of a few parts can be chance, unless the row also leaves empty what all others fill.
+    gaps = frame.iloc[-1].isna() & frame.iloc[:-1].notna().all()
+    return bool(np.count_nonzero(np.nan_to_num(sums[0])) >= 10 or gaps.any())
 
 
 def _ends_in_sum(values: Array) -> bool:
@@ -99,7 +105,8 @@ def _closing(columns: list[Text]) -> Array:
 def _is_remark(columns: list[Text], at: int) -> bool:
     first, *rest = _row(columns, at)
     if any(rest):  # a remark with a comma in it spills into the next cell
-        return bool(_REMARK.match(first)) and len(rest) > 2 and not any(rest[len(rest) // 2 :])
+        spills = len(rest) > 2 and not any(rest[len(rest) // 2 :]) and not any(map(_VALUE.fullmatch, rest))
+        return spills and bool(_REMARK.match(first)) and any(_row(columns, 0)[len(rest) // 2 + 1 :])
     if _VALUE.fullmatch(first) or NO_VALUE.fullmatch(first):
         return False
     usual = _row(columns, 0)[0]
