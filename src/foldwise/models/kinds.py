@@ -21,8 +21,9 @@ _SAMPLE = 2000
 _FEWEST_ROWS = 10  # in fewer, values are all distinct by chance
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 _ID_WORDS = {"id", "uid", "uuid", "key", "index", "idx", "row", "rownames", "unnamed", "serial", "nr", "no"}
-_TIME_WORDS = re.compile(
+_QUANTITIES = re.compile(
     r"(year|yr|quarter|month|week|day|date|hour|minute|second|period|epoch|step|t)s?|.*time.*"
+    r"|(age|dose|size|length|width|height|depth|weight|distance|speed|temp|temperature|price|score)s?"
 )
 UNSPACED = (
     "[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]"  # Thai, Japanese and Chinese put no spaces between words
@@ -44,7 +45,7 @@ class Columns:
         counters: dict[int, Kind] = {}
         for at, (name, values) in enumerate(frame.items()):
             timed = name in times or str(name) in times
-            if name in groups or str(name) in groups or values.first_valid_index() is None:
+            if name in groups or str(name) in groups or not _is_readable(values):
                 continue
             kind = kind_of(values)
             if kind == "number":
@@ -65,7 +66,9 @@ def identifiers(frame: Any) -> list[Any]:
     """The names of the columns that only tell rows apart: row counters and unique codes."""
     if sparse.issparse(frame):
         return []
-    return [name for name, values in as_frame(frame).items() if _is_identifier(values)]
+    return [
+        name for name, values in as_frame(frame).items() if _is_readable(values) and _is_identifier(values)
+    ]
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -92,6 +95,12 @@ def date_order(values: pd.Series) -> DateOrder | None:
                     if dates.equals(parse_dates(values, order)):
                         return order
     return None
+
+
+def _is_readable(values: pd.Series) -> bool:
+    """Whether a column has values, and they are single ones: no lists, records or raw bytes."""
+    known = np.flatnonzero(values.notna())
+    return bool(len(known)) and not isinstance(values.iat[known[0]], bytes | list | dict | np.ndarray)
 
 
 def _is_numeric(values: pd.Series) -> bool:
@@ -129,7 +138,7 @@ def _is_counter(values: pd.Series) -> bool:
     known = values.dropna()
     if words[-1] in _ID_WORDS - {"index"} or words[0] == "id" or words == ["index"]:
         return _mostly_distinct(known, 0.9)
-    if any(map(_TIME_WORDS.fullmatch, words)) or not known.is_unique:
+    if any(map(_QUANTITIES.fullmatch, words)) or not known.is_unique:
         return False
     # n measurements in a range of r values are all distinct with a chance of about exp(-n² / 2r).
     rows, span = len(known), float(known.max()) - float(known.min()) + 1

@@ -50,7 +50,7 @@ def linear(columns: Columns, data: Data) -> Pipeline:
         or max(levels, default=0) > _MOST_DENSE_LEVELS
         or sum(levels) * len(data) > _MOST_DENSE_CELLS
     )
-    trend = Pipeline([("days", _calendar("elapsed")), _impute(), ("scale", StandardScaler())])
+    trend = Pipeline([("days", _calendar("trend")), _impute(), ("scale", StandardScaler())])
     branches: list[Branch] = [
         ("numbers", Pipeline(scale), numbers),
         ("categories", _one_hot(wide), categories),

@@ -38,12 +38,14 @@ def finite(values: Array) -> Array:
 
 
 def calendar(dates: pd.DataFrame, parts: tuple[str, ...]) -> Array:
-    """These parts of each date. "elapsed" is the days since 1970, which carry a trend."""
+    """These parts of each date. "elapsed" is the days since 1970."""
     indexes = [pd.DatetimeIndex(values).tz_localize(None) for _, values in dates.items()]
     return np.column_stack([_part(index, part) for index in indexes for part in parts])
 
 
 def _part(dates: pd.DatetimeIndex, part: str) -> Array:
+    if part == "trend":  # databases write "never" as the year 1 or 9999, which would swamp a straight line
+        return np.where(dates.year.isin([1, 9999]), np.nan, _part(dates, "elapsed"))
     if part == "elapsed":
         return np.asarray((dates.to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D"))
     return np.asarray(getattr(dates, part), float)
