@@ -133,4 +133,5 @@ def _own_files(modules_loaded: int) -> tuple[float, list[str]]:
     files = (
         getattr(m, "__dict__", {}).get("__file__") for n, m in modules.items() if n.partition(".")[0] in own
     )
-    return psutil.Process().create_time(), list(filter(None, files))
+    # The start is rounded down by up to a second, in which a script may have written its modules.
+    return psutil.Process().create_time() + 1, list(filter(None, files))

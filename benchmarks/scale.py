@@ -1,0 +1,116 @@
+"""Long and large runs: the store's cost, a second Dask worker's gain, and memory from 1M to 10M rows."""
+
+import argparse
+import resource
+import sys
+from functools import partial
+from tempfile import TemporaryDirectory
+from time import perf_counter, process_time
+
+import numpy as np
+from loky import ProcessPoolExecutor
+from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import Ridge
+
+import foldwise as fw
+from benchmarks.timing import race
+
+ALPHAS = {"alpha": np.logspace(-3, 6, 100)}
+
+
+def store(options):
+    """Forests whose fits take about 0.1 s, on one core, each time with a new store."""
+    X, y = make_classification(2000, 20, random_state=0)
+    forest = RandomForestClassifier(random_state=0)
+    began = process_time()
+    forest.fit(X[:1600], y[:1600])
+    forest.set_params(n_estimators=max(1, round(100 * 0.1 / (process_time() - began))))
+    for name, model in {"5 folds": forest, "nested": fw.tune(forest, {"min_samples_leaf": [1, 2]})}.items():
+        spent = {False: [], True: []}
+        for kept in [False, True] * 5:
+            with TemporaryDirectory() as folder:
+                study = fw.Study(X, y, n_jobs=1, infer=False, store=folder if kept else None)
+                began = options.clock()
+                study.run(model)
+                spent[kept].append(options.clock() - began)
+        plain, stored = min(spent[False]), min(spent[True])
+        print(
+            f"store, {name}: {plain:.3f} s without, {stored:.3f} s with: {stored / plain - 1:+.1%} (target: 5%)"
+        )
+
+
+def dask(options):
+    from distributed import Client, LocalCluster
+
+    X, y = make_classification(4000, 20, random_state=0)
+    tuned = fw.tune(RandomForestClassifier(50), {"min_samples_leaf": [1, 3], "max_features": [2, 4]})
+    cluster = partial(LocalCluster, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with (
+        cluster(n_workers=1, scheduler_kwargs={"dashboard": False}) as one,
+        cluster(n_workers=2, scheduler_kwargs={"dashboard": False}) as two,
+        Client(one) as first,
+        Client(two) as second,
+    ):
+        studies = {n: fw.Study(X, y, infer=False, executor=c) for n, c in {1: first, 2: second}.items()}
+        for study in studies.values():
+            study.run(RandomForestClassifier(2))  # the workers import scikit-learn
+        seconds, results = race({n: partial(study.run, tuned) for n, study in studies.items()}, seconds=40)
+    equal = results[1].predictions.equals(results[2].predictions)
+    print(
+        f"dask: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: {seconds[1] / seconds[2]:.2f} times "
+        f"as fast (target: 1.7). Equal predictions: {equal}"
+    )
+
+
+def memory(options):
+    """Nested tuning over 100 values of Ridge's alpha on 20 columns, with the defaults, in a new process."""
+    measured = []
+    for rows in (options.rows // 10, options.rows):
+        with ProcessPoolExecutor(1) as pool:
+            seconds, idle, peak = pool.submit(_ridge, rows, options.cpu).result()
+        measured.append((seconds, peak - idle))
+        print(
+            f"memory, {rows:,} rows: {seconds:.1f} s, peak {peak / 1e9:.2f} GB with the data and Python, "
+            f"{peak / (rows * 20 * 8):.2f} times the features",
+            flush=True,
+        )
+    time, space = np.divide(*measured[::-1])
+    print(f"Ten times the rows take {time:.1f} times the time and {space:.1f} times the memory (target: 10,")
+    print("and a peak below 2 times the features at 10,000,000 rows).")
+
+
+def _ridge(rows, cpu):
+    def run(rows):
+        random = np.random.default_rng(0)
+        X = random.standard_normal((rows, 20))
+        y = X[:, 0] + random.standard_normal(rows)
+        began = clock()
+        fw.Study(X, y, n_jobs=1 if cpu else None).run(fw.tune(Ridge(), ALPHAS))
+        return clock() - began
+
+    def peak():
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+    clock = process_time if cpu else perf_counter
+    run(2000)
+    idle = peak()
+    return run(rows), idle, peak()
+
+
+def main():
+    parts = {part.__name__: part for part in (store, dask, memory)}
+    parser = argparse.ArgumentParser("python -m benchmarks.scale", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; by default all")
+    parser.add_argument("--rows", type=int, default=10_000_000, help="of the larger table for memory")
+    parser.add_argument("--cpu", action="store_true", help="CPU time for store and memory, on a busy machine")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"There is no part {min(unknown)}. Choose from {', '.join(parts)}.")
+    options.clock = process_time if options.cpu else perf_counter
+    for name in options.parts or parts:
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    main()
