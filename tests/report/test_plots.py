@@ -11,7 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 import foldwise as fw
-from foldwise.report.plots.style import label
+from foldwise.report.plots.style import binned_means, label
 from foldwise.results.baseline import baseline
 from tests.report.cases import CASES, ODD, Study, classes, table
 
@@ -102,13 +102,22 @@ def test_each_class_has_its_weighted_recall_and_precision(ax):
     )
 
 
-def test_calibration_is_that_of_the_positive_class(ax):
-    from sklearn.calibration import calibration_curve
+@pytest.mark.parametrize("positive", ["rare", "usual"])
+def test_calibration_reaches_the_few_rows_of_a_rare_class(positive, ax):
+    random = np.random.default_rng(0)
+    said = random.random(100_000) ** 30
+    y = np.where(random.random(len(said)) < said / 2, "rare", "usual")
+    study = Study(said[:, None], y, positive=positive, cv=2)
+    result = study.run(lambda fold: np.hstack([fold.X_validation, 1 - fold.X_validation]), "accuracy")
+    drawn = np.array(result.plot("calibration", ax).lines[-1].get_data())
+    claimed, happened = drawn if positive == "rare" else 1 - drawn
+    assert claimed.max() > 0.9
+    np.testing.assert_allclose(happened, claimed / 2, atol=0.06)
 
-    result = case("two_classes")
-    rows = result.predictions.query("repeat == 0")
-    happened, said = calibration_curve(rows.truth == "left", rows.p_left, n_bins=10, strategy="quantile")
-    np.testing.assert_allclose(result.plot("calibration", ax).lines[-1].get_data(), [said, happened])
+
+def test_every_bin_holds_enough_rows():
+    x = np.r_[np.zeros(50), np.full(50, 5), np.full(3, 10)]
+    np.testing.assert_allclose(binned_means(x, x, np.ones(103), 40)[0], [0, 280 / 53])
 
 
 def test_residuals_are_those_of_the_chosen_output(ax):

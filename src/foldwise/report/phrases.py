@@ -90,7 +90,7 @@ def answer(name: str, score: "Score", plan: Plan, reference: float | None = None
         return f"{opening} {'undefined' if isnan(score.value) else 'infinite'}."
     like = scale((score.value, score.low, score.high))
     known = reference is not None and isfinite(reference) and name != "baseline"
-    against = f", against {number(reference, like)} for the baseline" if known else ""
+    against = f", against {number(reference, scale((like, reference)))} for the baseline" if known else ""
     return f"{opening} {number(score.value, like)}{_interval(score.low, score.high, like)}{against}."
 
 
@@ -181,4 +181,6 @@ def _rows(data: Data, plan: Plan) -> str:
 def _groups(data: Data, rows: Array) -> str:
     assert data.group is not None
     count = counted(int(np.count_nonzero(np.bincount(data.group.codes[rows]))), "group")
+    if data.group.inferred and data.group.names and data.group.noun not in data.group.names:  # its prefix
+        return f"{count} by {data.group.noun}"
     return f"{count} in {listed(map(quote, data.group.names))}" if data.group.names else count

@@ -15,7 +15,7 @@ from foldwise.report.subject import Subject
 from foldwise.text import counted, listed, quote
 
 _LARGEST_MATRIX, _MOST_MISTAKES = 10, 8
-_BINS, _LEAST_IN_BIN, _MOST_PROBABILITIES = 10, 40, 2_000_000
+_LEAST_IN_BIN, _MOST_PROBABILITIES = 40, 2_000_000
 
 
 def confusion(ax: Axes, subject: Subject) -> str:
@@ -87,8 +87,8 @@ def classes(ax: Axes, subject: Subject) -> str:
 
 def calibration(ax: Axes, subject: Subject) -> str:
     said, happened, weight, what = _claims(subject)
-    count = int(np.clip(len(said) // _LEAST_IN_BIN, 3, _BINS))
-    x, y = style.binned_means(said, happened, weight, count)
+    least = max(1, min(_LEAST_IN_BIN, len(said) // 4))
+    x, y = style.binned_means(said, happened, weight, least)
     # A rare class keeps to one corner.
     top = min(1.0, max(1.25 * np.nanmax([*x, *y]), 0.001))
     style.guide(ax, [0, top], [0, top])
@@ -98,8 +98,8 @@ def calibration(ax: Axes, subject: Subject) -> str:
     style.shares(ax.xaxis)
     style.shares(ax.yaxis)
     return (
-        f"The probability of {what}, in {counted(len(x), 'bin')} of about {round(len(said) / len(x)):,} "
-        "predictions. On the dashed line it can be taken at its word."
+        f"The probability of {what}, in bins of {counted(least, 'prediction')} or more. "
+        "On the dashed line it can be taken at its word."
     )
 
 

@@ -81,7 +81,7 @@ def _ordered(rows: Array, plan: Plan, data: Data | None, count: int) -> tuple[Ar
         noun = style.label(data.group.noun, 20)
         return rows[data.group.codes[rows].argsort(kind="stable")], f"in order of {noun}"
     scored, fold = plan.validations(np.arange(count)), np.full(plan.rows, -1)
-    fold[scored.rows], fold[plan.test_rows] = scored.owners, count
+    fold[scored.rows], fold[plan.gap_rows], fold[plan.test_rows] = scored.owners, count, count + 1
     return rows[fold[rows].argsort(kind="stable")], "sorted by fold" if count > 1 else "sorted by their part"
 
 

@@ -90,9 +90,17 @@ def direction(metric: str, higher_is_better: bool) -> str:
     return f"{label(metric, 20)} ({'higher' if higher_is_better else 'lower'} is better)"
 
 
-def binned_means(x: Array, y: Array, weight: Array, count: int) -> tuple[Array, Array]:
-    """The means of both, in at most this many bins of `x` that hold about as many rows each."""
-    bins = np.quantile(x[sampled(len(x), 20_000)], np.arange(1, count) / count).searchsorted(x)
+def binned_means(x: Array, y: Array, weight: Array, least: int) -> tuple[Array, Array]:
+    """The means of both in bins of `x`, cut at its quintiles and at tenths of its range, so that a thin tail
+    has bins too. Bins are joined until each holds `least` rows.
+    """
+    quintiles = np.quantile(x[sampled(len(x), 20_000)], [0.2, 0.4, 0.6, 0.8])
+    fine = np.union1d(quintiles, np.linspace(x.min(), x.max(), 11)[1:-1]).searchsorted(x)
+    ends = [0]  # the rows up to the end of each joined bin
+    for below in (counts := np.bincount(fine).cumsum()):
+        if min(below - ends[-1], len(x) - below) >= least:
+            ends.append(below)
+    bins = np.searchsorted(ends[1:], counts)[fine]
     totals = np.bincount(bins, weight)
     xs, ys = (np.bincount(bins, weight * each)[totals > 0] / totals[totals > 0] for each in (x, y))
     return xs, ys

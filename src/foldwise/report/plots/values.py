@@ -8,7 +8,7 @@ from foldwise.report.plots import style
 from foldwise.report.subject import Subject
 
 _MOST_POINTS, _MOST_AVERAGED = 1_500, 100_000
-_BINS, _LEAST_IN_BIN = 12, 40
+_LEAST_IN_BIN = 40
 
 
 def predicted(ax: Axes, subject: Subject) -> str:
@@ -27,9 +27,9 @@ def residuals(ax: Axes, subject: Subject) -> str:
     ax.axhline(0, color=style.GREY, lw=1, ls="--")
     ax.set_ylabel("Actual − predicted")
     said, actual, weight = _pairs(subject, _MOST_AVERAGED)
-    if (count := min(_BINS, len(said) // _LEAST_IN_BIN)) < 3:
+    if len(said) < 4 * _LEAST_IN_BIN:
         return _shown(subject)
-    x, y = style.binned_means(said, actual - said, weight, count)
+    x, y = style.binned_means(said, actual - said, weight, _LEAST_IN_BIN)
     ax.plot(x, y, color=style.ORANGE, lw=1.8, marker="o", ms=3.5, mew=0, label="mean of similar predictions")
     style.legend(ax)
     return f"{_shown(subject)} Where the mean lies above 0, the model predicts too little."
