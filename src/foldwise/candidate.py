@@ -1,6 +1,6 @@
 """A model with one choice of parameters, readable step by step without the cost of a clone."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -102,6 +102,12 @@ def parts(value: Any) -> Iterator[Any]:
     yield value
     if hasattr(value, "get_params") and not isinstance(value, type):
         yield from parts(value.get_params(deep=False))
+
+
+def all_parts(candidates: Sequence[Candidate]) -> Iterator[Any]:
+    """The parts of their models, and of the values that they set."""
+    models = {id(candidate.model): candidate.model for candidate in candidates}
+    return parts([models, [candidate.params for candidate in candidates]])
 
 
 def library(value: Any) -> str:

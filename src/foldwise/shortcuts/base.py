@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.candidate import Candidate, Step, library, parts
+from foldwise.candidate import Candidate, Step, all_parts, library
 from foldwise.predictions import Predictions, Tile
 from foldwise.request import Request
 from foldwise.text import listed
@@ -47,9 +47,7 @@ class Shortcut(ABC):
 
     def threadsafe(self, request: Request) -> bool:
         """Whether tiles may run side by side in one process."""
-        models = {id(c.model): c.model for c in request.candidates}
-        values = [list(models.values()), [candidate.params for candidate in request.candidates]]
-        return request.watch is None and all(map(_threadsafe, parts(values)))
+        return request.watch is None and all(map(_threadsafe, all_parts(request.candidates)))
 
 
 def require_known(step: Step, known: Collection[str]) -> None:

@@ -8,11 +8,11 @@ from typing import Any, Literal
 import numpy as np
 
 from foldwise.candidate import Candidate
-from foldwise.data import Array
-from foldwise.fitting import fit
+from foldwise.fitting import Fitted, fit
 from foldwise.predictions import Failure, Predictions, Tile
 from foldwise.request import Fit, Fold, Request
 from foldwise.shortcuts.base import Shortcut
+from foldwise.shortcuts.calls import calls
 
 
 class Refit(Shortcut):
@@ -32,46 +32,56 @@ class Refit(Shortcut):
         predictions.answered[:] = True
         return predictions
 
+    def calls(self, tile: Request, fold: Fold) -> list[slice]:
+        return calls(tile, fold)
+
     def refit(self, tile: Request, position: int, fold: Fold, predictions: Predictions) -> None:
         """Fit one candidate on one training set, and enter what comes of it."""
-        _refit(tile, position, fold, predictions)
-
-
-def _refit(tile: Request, position: int, fold: Fold, predictions: Predictions) -> None:
-    candidate = tile.candidates[position]
-    data, model = tile.data_for(candidate), candidate.build()
-    cells = [(position, split) for split in fold.splits.tolist()]
-    stage: Literal["fit", "predict"] = "fit"
-    began = perf_counter()
-    try:
-        fitted = fit(model, data, fold.train)
-        stage, seconds = "predict", perf_counter() - began
-        for rows, at in _batches(tile, fold):
-            for output, values in fitted.predict(data.X, rows, tile.outputs).items():
-                _require_finite(output, values, len(rows))
-                predictions.write(output, position, at, values)
-        if tile.watch:
-            (split,) = fold.splits
-            shown = Fit(
-                fitted.model, candidate, data, tile.splits[split], fold.train, tile.scored[split], seconds
-            )
-            predictions.seen[cells[0]] = tile.watch(shown)
+        candidate = tile.candidates[position]
+        data, model = tile.data_for(candidate), candidate.build()
+        began = perf_counter()
+        try:
+            fitted = fit(model, data, fold.train)
+        except Exception as error:
+            _fail(predictions, position, fold.splits.tolist(), error, "fit")
+            predictions.seconds[position, fold.splits] = perf_counter() - began, 0
+            return
+        seconds, batches = perf_counter() - began, self.calls(tile, fold)
+        for number, split in enumerate(fold.splits.tolist()):
+            try:
+                _predict(tile, position, fold, fitted, batches[number :: len(fold.splits)], predictions)
+                if tile.watch:
+                    where = tile.splits[split], fold.train, tile.scored[split]
+                    predictions.seen[position, split] = tile.watch(
+                        Fit(fitted.model, candidate, data, *where, seconds)
+                    )
+            except Exception as error:
+                _fail(predictions, position, [split], error, "predict")
         predictions.notes.update(fitted.notes)
-    except Exception as error:
-        predictions.failures |= dict.fromkeys(cells, Failure(error, traceback.format_exc(), stage))
-    total = perf_counter() - began
-    predictions.seconds[position, fold.splits] = (total, 0) if stage == "fit" else (seconds, total - seconds)
+        predictions.seconds[position, fold.splits] = seconds, perf_counter() - began - seconds
 
 
-def _batches(tile: Request, fold: Fold) -> list[tuple[Array, Array | slice]]:
-    """The rows to predict in each call, and their places.
+def _predict(
+    tile: Request, position: int, fold: Fold, fitted: Fitted, batches: list[slice], predictions: Predictions
+) -> None:
+    """One split's validation rows and then, if they go apart, its training rows."""
+    for number, call in enumerate(batches):
+        # The very array that it was fitted on, by which features can remember those rows.
+        rows = fold.train if number and tile.training == "all" else fold.rows[call]
+        for output, values in fitted.predict(tile.data.X, rows, tile.outputs).items():
+            _require_finite(output, values, len(rows))
+            predictions.write(output, position, fold.at[call], values)
 
-    Validation rows go apart from a whole training set, since a model may look at all the rows in a call.
-    """
-    if tile.training != "all" or len(fold.splits) > 1:
-        return [(fold.rows, fold.at)]
-    validation, training = (slice(*tile.scored.bounds[at : at + 2]) for at in tile.segments(fold.splits))
-    return [(tile.scored.rows[validation], validation), (fold.train, training)]
+
+def _fail(
+    predictions: Predictions,
+    position: int,
+    splits: list[int],
+    error: Exception,
+    stage: Literal["fit", "predict"],
+) -> None:
+    failure = Failure(error, traceback.format_exc(), stage)
+    predictions.failures |= {(position, split): failure for split in splits}
 
 
 def _require_finite(output: str, values: Any, rows: int) -> None:

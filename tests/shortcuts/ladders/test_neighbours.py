@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn.model_selection
 from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+import foldwise.model_selection
 from foldwise.engine import Engine
 from foldwise.shortcuts.ladders import neighbours
 from tests.shortcuts.ladders.tables import assert_declined, table
@@ -80,3 +82,15 @@ def test_counts_from_half_of_the_rows_on_are_left_to_the_model():
 )
 def test_declined(settings, reason):
     assert_declined(counts(KNeighborsRegressor(**settings), *table(), {"n_neighbors": [1, 2]}), reason)
+
+
+def test_training_scores_by_cosine_are_scikit_learns():
+    X, y = np.random.default_rng(0).normal(size=(120, 3)).round(), np.arange(120.0)
+    model, grid = KNeighborsRegressor(metric="cosine", weights="distance"), {"n_neighbors": [1, 3]}
+    ours, theirs = (
+        door.GridSearchCV(model, grid, cv=2, return_train_score=True)
+        .fit(X, y)
+        .cv_results_["mean_train_score"]
+        for door in (foldwise.model_selection, sklearn.model_selection)
+    )
+    np.testing.assert_allclose(ours, theirs, rtol=1e-12)

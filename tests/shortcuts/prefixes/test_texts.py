@@ -51,7 +51,8 @@ def test_a_fold_gets_the_real_vectorisers_matrices_to_the_bit(vectoriser, interf
     with sklearn.config_context(sparse_interface=interface):
         real = step.build()
         expected = real.fit_transform([X[i] for i in train]), real.transform([X[i] for i in fold.rows])
-        found = texts.vectorise(step, request.data, fold)
+        rows = texts.vectorise(step, request.data, fold.train, [fold.rows])
+        found = rows.train, *rows.scored
     for ours, theirs in zip(found, expected, strict=True):
         assert (type(ours), ours.shape) == (type(theirs), theirs.shape)
         for array in ("data", "indices", "indptr"):

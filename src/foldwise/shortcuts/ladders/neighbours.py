@@ -29,6 +29,8 @@ class NeighbourCounts(Ladder):
             raise Declined('weights is neither "uniform" nor "distance"')
         if not isinstance(params["metric"], str) or params["metric"] in ("precomputed", "nan_euclidean"):
             raise Declined("the metric is precomputed, code, or allows missing values")
+        if request.training == "all" and params["metric"] in ("cosine", "correlation"):
+            raise Declined("the metric rounds the training rows' distances to themselves in its own way")
 
     def check(self, request: Request) -> None:
         super().check(request)

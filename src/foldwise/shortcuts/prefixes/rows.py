@@ -1,7 +1,9 @@
 """One fold's rows, part of the way down a pipeline."""
 
+from bisect import bisect
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any, Self
 
 import narwhals as nw
@@ -20,23 +22,27 @@ from foldwise.shortcuts.base import Declined
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Also stands in for a table of the training rows followed by the scored ones. A model that takes
-    either part gets a copy of the very object that the step before it made, whatever its kind or layout.
+    one part gets a copy of the very object that the step before it made, whatever its kind or layout.
     """
 
     train: Any
-    scored: Any
+    scored: tuple[Any, ...]  # the rows of each call
     notes: tuple[str, ...] = ()
 
     @property
     def shape(self) -> tuple[int]:
-        return (count_rows(self.train) + count_rows(self.scored),)
+        return (sum(self.sizes),)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [count_rows(part) for part in (self.train, *self.scored)]
 
     def __getitem__(self, part: Array) -> Any:
-        return deepcopy(self.train if part[0] == 0 else self.scored)
+        return deepcopy((self.train, *self.scored)[bisect(list(accumulate(self.sizes)), part[0])])
 
     def through(self, step: Step, data: Data, train: Array) -> "Rows":
         """Fit the step as a pipeline does. It may change these rows in place."""
-        model, notes = step.build(), self.notes
+        model, notes, sizes = step.build(), self.notes, self.sizes
         if steers(model, data):
             # Weights are for the last step alone.
             rows, end = replace(data, weight=None).take_roles(train, self), _End()
@@ -46,25 +52,25 @@ class Rows:
             with within_budget(model, fitting=True):
                 fitted = _fit_transform(model, self.train, take(data.y, train))
         with within_budget(model, fitting=False):
-            scored = model.transform(self.scored)
-        if (count_rows(fitted), count_rows(scored)) != (count_rows(self.train), count_rows(self.scored)):
+            made = Rows(fitted, tuple(map(model.transform, self.scored)), notes)
+        if made.sizes != sizes:
             raise Declined(f"{step.kind.__name__} changes the number of rows")
-        return Rows(fitted, scored, notes)
+        return made
 
     def stacked(self) -> Any:
-        """Both parts in one container of their own kind; None where that would change either."""
-        parts = train, scored = self.train, self.scored
-        if type(train) is not type(scored):
+        """All parts in one container of their own kind; None where that would change any."""
+        train, parts = self.train, (self.train, *self.scored)
+        if len(set(map(type, parts))) > 1:
             return None
-        if type(train) is np.ndarray or sparse.issparse(train):
-            if (train.dtype, train.shape[1:]) != (scored.dtype, scored.shape[1:]):
+        if sparse.issparse(train) or type(train) is np.ndarray:
+            if len({(part.dtype, part.shape[1:]) for part in parts}) > 1:
                 return None
             return sparse.vstack(parts, format="csr") if sparse.issparse(train) else np.concatenate(parts)
         frames = [nw.from_native(part, eager_only=True, pass_through=True) for part in parts]
-        if frames[0] is train or frames[0].schema != frames[1].schema:
+        if frames[0] is train or any(frame.schema != frames[0].schema for frame in frames):
             return None
-        both = nw.concat(frames)
-        return both.to_native() if both.schema == frames[0].schema else None
+        whole = nw.concat(frames)
+        return whole.to_native() if whole.schema == frames[0].schema else None
 
 
 class _End(BaseEstimator):  # type: ignore[misc]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from functools import partial
 from itertools import count
 from threading import Lock
 from typing import Any
@@ -13,8 +14,9 @@ from scipy import sparse
 
 from foldwise.candidate import Step
 from foldwise.data import Array, Data, take
-from foldwise.request import Fold, Request
+from foldwise.request import Request
 from foldwise.shortcuts import rules
+from foldwise.shortcuts.prefixes.rows import Rows
 from foldwise.shortcuts.prefixes.sharing import draws
 
 _TOKENS = ("input", "encoding", "decode_error", "strip_accents", "lowercase", "preprocessor", "tokenizer")
@@ -52,22 +54,24 @@ def forget(data: Data) -> None:
         _counted.pop(data, None)
 
 
-def vectorise(step: Step, data: Data, fold: Fold) -> tuple[Any, Any] | None:
+def vectorise(step: Step, data: Data, trained: Array, scored: list[Array]) -> Rows | None:
     """The step's output for the training and the scored rows, to the bit. None: fit the step itself."""
     counts = _counts(step, data)
     if counts is None:
         return None
-    train, scored = (_typed(counts[rows], step) for rows in (fold.train, fold.rows))
+    train = _typed(counts[trained], step)
     terms = _vocabulary(train, step)
     if not len(terms):
         return None
-    train, scored = _by_first_use(train)[:, terms], scored[:, terms].sorted_indices()
+    train = _by_first_use(train)[:, terms]
+    others = tuple(_typed(counts[rows], step)[:, terms].sorted_indices() for rows in scored)
     if "norm" not in step.params:
-        return train, scored
+        return Rows(train, others)
     from sklearn.feature_extraction.text import TfidfTransformer
 
     weighting = TfidfTransformer(**{name: step.params[name] for name in _WEIGHTING}).fit(train)
-    return weighting.transform(train, copy=False), weighting.transform(scored, copy=False)
+    weigh = partial(weighting.transform, copy=False)
+    return Rows(weigh(train), tuple(map(weigh, others)))
 
 
 def _counts(step: Step, data: Data) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from time import perf_counter
 from typing import Any
 
@@ -14,6 +15,7 @@ from foldwise.plan import Listed, Plan
 from foldwise.predictions import Predictions, Tile
 from foldwise.request import Fold, Request
 from foldwise.shortcuts.base import Shortcut
+from foldwise.shortcuts.calls import calls
 from foldwise.shortcuts.prefixes import texts
 from foldwise.shortcuts.prefixes.rows import Rows
 from foldwise.shortcuts.prefixes.sharing import alike, draws
@@ -60,9 +62,12 @@ class Walk:
     def _transform(self, candidate: Candidate, step: Step, rows: Rows | None) -> Rows:
         data, fold = self.tile.data, self.fold
         if rows is None:
-            if texts.countable(step, self.tile) and (counted := texts.vectorise(step, data, fold)):
-                return Rows(*counted)
-            rows = Rows(take(data.X, fold.train), take(data.X, fold.rows))
+            scored = [fold.rows[call] for call in calls(self.tile, fold)]
+            if texts.countable(step, self.tile) and (
+                counted := texts.vectorise(step, data, fold.train, scored)
+            ):
+                return counted
+            rows = Rows(take(data.X, fold.train), tuple(take(data.X, each) for each in scored))
         return rows.through(step, self.tile.data_for(candidate), fold.train)
 
     def _finish(self, members: list[int], rows: Rows) -> None:
@@ -84,6 +89,9 @@ class Walk:
         self.predictions.notes.update(rows.notes)
 
     def _keep(self, group: list[int], solved: Predictions) -> None:
+        if len(self.fold.splits) > 1:
+            # Refitting finds out which of the splits a failure belongs to.
+            solved = replace(solved, answered=solved.succeeded, failures={})
         for output, values in solved.values.items():
             for position in np.flatnonzero(solved.succeeded).tolist():
                 self.predictions.write(output, group[position], self.fold.at, values[position])
@@ -96,6 +104,9 @@ class _RefitOn(Refit):
     """Stacking may change the rows' order in memory, or their sparse format, and so how a real fit rounds."""
 
     rows: Rows
+
+    def calls(self, tile: Request, fold: Fold) -> list[slice]:
+        return [slice(*bounds) for bounds in pairwise(accumulate(self.rows.sizes[1:], initial=0))]
 
     def predict(self, state: Any, tile: Request) -> Predictions:
         return super().predict(state, replace(tile, data=replace(tile.data, X=self.rows)))
