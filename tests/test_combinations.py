@@ -48,6 +48,8 @@ def test_sparse_input_with_a_comparison_on_dask():
     X, y = numbers(120)
     X = sparse.csr_array(np.where(np.abs(X) > 0.5, X, 0))
     models = {"ridge": fw.tune(Ridge(), {"alpha": [1, 10]}), "mean": DummyRegressor()}
-    with Client(processes=False, n_workers=1, host="127.0.0.1", dashboard_address=None) as client:
+    with Client(
+        n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False}
+    ) as client:
         remote = fw.Study(X, y, cv=fw.kfold(3, repeats=1), executor=client).compare(models)
     assert str(remote) == str(fw.Study(X, y, cv=fw.kfold(3, repeats=1)).compare(models))

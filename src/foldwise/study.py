@@ -25,7 +25,7 @@ from foldwise.procedures.validation import validate
 from foldwise.report import phrases, terminal
 from foldwise.results import Comparison, Curve, Explanation, PermutationTest, Result
 from foldwise.results.audit import Audit
-from foldwise.splits import final_plan, make_plan, with_plan_roles
+from foldwise.splits import final_plan, make_plan, opened, with_plan_roles
 from foldwise.stats import Interval, check_interval
 from foldwise.text import plain
 
@@ -80,6 +80,7 @@ class Study:
             task=task,
             seed=seed,
         )
+        rows, cv = opened(rows, cv)
         rows, self.plan, self._inferred = settle(rows, cv, test) if infer else _as_declared(rows, cv, test)
         self.data = with_positive(rows, positive, self.plan.test_rows)
         self.findings = self._inferred  # about the data; every result carries them

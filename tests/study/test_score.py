@@ -97,3 +97,19 @@ def test_on_one_repeat_the_interval_is_wider_by_at_most_the_root_of_two():
     inside = study.run(Ridge(), "mse")
     ours, theirs = inside["mse"], study.score(inside.predictions, "mse")["mse"]
     assert 1 < np.log(theirs.low / theirs.value) / np.log(ours.low / ours.value) <= 2**0.5
+
+
+def test_a_fold_file_keeps_its_groups_for_the_interval(tmp_path):
+    study = fw.Study(TABLE, "y", group="shop")
+    study.plan.save(tmp_path / "folds.csv")
+    result = study.run(Ridge())
+    same(result, fw.Study(TABLE, "y", cv=tmp_path / "folds.csv").score(result.predictions))
+
+
+def test_one_repeat_from_outside_is_compared_with_the_first_of_three():
+    study = fw.Study(TABLE, "y")
+    ridge, mean = study.run(Ridge()), study.run(DummyRegressor()).predictions.query("repeat == 0")
+    comparison = fw.Comparison.of({"ridge": ridge, "mean": study.score(mean)})
+    assert comparison.best == "ridge" and comparison["ridge"]["rmse"].folds == ridge["rmse"].folds[:5]
+    with pytest.raises(fw.InputError, match="Cannot compare 1 result"):
+        fw.Comparison.of({"ridge": ridge})

@@ -81,6 +81,12 @@ class Batch:
         segments = Segments(self.segments.rows, self.segments.bounds[starts])
         return replace(self, segments=segments, targets=self.y, failed=None)
 
+    def head(self, count: int) -> "Batch":
+        """The first `count` segments."""
+        bounds = self.segments.bounds[: count + 1]
+        first = self.take(np.arange(bounds[-1]))
+        return replace(first, segments=Segments(first.segments.rows, bounds))
+
     def take(self, entries: Array) -> "Batch":
         """These entries, in rising order, each in the segment where it was."""
         outputs = {output: values[:, entries] for output, values in self.outputs.items()}

@@ -32,6 +32,7 @@ def load_plan(path: str | PathLike[str], table: Any) -> Plan:
         lines = _in_table_order(_in_saved_order(lines, fingerprint), fingerprint, table)
         sets = _codes(lines["set"], SETS)
         rounds = tuple(_rounds(lines))
+        groups = _groups(lines["row_group"]) if "row_group" in lines else None
         kind, *traits = _about(lines, "kind").split()
     except InputError as error:
         raise InputError(f"Cannot use the fold file {quote(path)}. {error}") from None
@@ -43,6 +44,7 @@ def load_plan(path: str | PathLike[str], table: Any) -> Plan:
         test_rows=np.flatnonzero(sets == 1),
         gap_rows=np.flatnonzero(sets == 2),
         description=f"{shape(list(map(len, rounds)))} from {quote(Path(path).name)}",
+        groups=groups,
     )
 
 
@@ -168,6 +170,12 @@ def _rounds(lines: pd.DataFrame) -> Iterator[Round]:
                 f"A fold of repeat {repeat} has no training rows or no validation rows. {_AGAIN}"
             )
         yield folds
+
+
+def _groups(cells: pd.Series) -> Array:
+    numbers = _numbers(cells)
+    _refuse(cells[numbers < 0], "a whole number from 0")
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 def _codes(cells: pd.Series, words: list[str]) -> Array:

@@ -38,10 +38,15 @@ class Plan:
     notes: tuple[str, ...] = ()  # what the user did not ask for, and why
     # Rows in no fold and in no final fit, since they would give the test set away.
     gap_rows: Array = field(default_factory=lambda: np.empty(0, np.intp))
-    table: Any = None  # only for `save` to fingerprint: a copy or a pickle leaves it behind
+    # For `save`, and for a study that takes the plan over. A copy or a pickle leaves these two behind.
+    table: Any = None
+    groups: Array | None = None  # each row's code
 
     def __getstate__(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)} | {"table": None}
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {
+            "table": None,
+            "groups": None,
+        }
 
     def __repr__(self) -> str:
         return f"<Plan for {counted(self.rows, 'row')}: {self.description or counted(len(self), 'split')}>"

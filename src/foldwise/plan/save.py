@@ -18,7 +18,9 @@ from foldwise.plan.stamps import name_digest, stamps
 from foldwise.text import counted, quote
 
 VERSION = 1
-OWN_COLUMN = re.compile(r"row|set|format|kind|fingerprint|repeat_(\d+)(?:_fold_(\d+))?", re.IGNORECASE)
+OWN_COLUMN = re.compile(
+    r"row|set|row_group|format|kind|fingerprint|repeat_(\d+)(?:_fold_(\d+))?", re.IGNORECASE
+)
 SETS = ["cv", "test", "gap"]
 SIDES = ["", "train", "validation"]
 _MOST_COLUMNS = 10_000  # a spreadsheet has 16,384
@@ -45,6 +47,8 @@ def save_plan(plan: Plan, path: str | PathLike[str], table: Any, id: Any = None)
         columns[guarded(pd.Series([header], dtype=object))[0]] = guarded(table_ids(table, id))
         fingerprint.insert(1, f"id={name_digest(id)}")
     columns |= {"row": np.arange(plan.rows), "set": _words(SETS, plan.rows, plan.test_rows, plan.gap_rows)}
+    if plan.groups is not None:
+        columns["row_group"] = plan.groups
     for repeat, folds in enumerate(plan.rounds):
         columns |= _round_columns(f"repeat_{repeat}", folds, plan.rows)
     about = {

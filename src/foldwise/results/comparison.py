@@ -12,7 +12,7 @@ from foldwise.results.finding import Finding
 from foldwise.results.result import Result
 from foldwise.results.shown import Shown
 from foldwise.stats import Difference, holm, tied_with
-from foldwise.text import listed, plain, quote, suggestion
+from foldwise.text import counted, listed, plain, quote, suggestion
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,14 +25,19 @@ class Comparison(Shown):
 
     @classmethod
     def of(cls, results: Mapping[str, Result]) -> "Comparison":
-        """Compare results that were made on the same folds, from `study.run` or `study.score`."""
-        first, *others = results.values()
+        """Compare results that were made on the same folds, from `study.run` or `study.score`.
+
+        Where they differ in their number of repeats, the first repeat is compared.
+        """
+        if len(results) < 2:
+            raise InputError(f"Cannot compare {counted(len(results), 'result')}. Pass two or more.")
+        if len({result.plan.repeats for result in results.values()}) > 1:
+            results = {name: _first_repeat(result) for name, result in results.items()}
         if len({result.plan.fingerprint for result in results.values()}) > 1:
-            counts = listed(f"{plain(name)} {len(result.plan):,}" for name, result in results.items())
             raise InputError(
-                f"The results are not on the same folds (they have: {counts}). "
-                "Use one study, and the same repeats for all."
+                "The results are not on the same folds. Make them in one study, or on one fold file."
             )
+        first, *others = results.values()
         metric = next((name for name in first.estimates if all(name in other for other in others)), None)
         if metric is None:
             raise InputError("The models have no score in common. Name one that all can give, with metrics=.")
@@ -106,6 +111,11 @@ class Comparison(Shown):
         from foldwise.report import notebook
 
         return notebook.comparison(self)
+
+
+def _first_repeat(result: Result) -> Result:
+    evidence = result.evidence.first_repeat()
+    return replace(result, evidence=evidence, estimates=evidence.estimates())
 
 
 def _pairwise(results: Mapping[str, Result], metric: str) -> dict[tuple[str, str], Difference]:

@@ -1,7 +1,7 @@
 """All that statistics and reports see of a run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 from typing import Any
 
@@ -40,6 +40,11 @@ class Evidence:
         metric = next(metric for metric in self.metrics if metric.name == name)
         training = self.training, other.training
         return difference(metric, ours, theirs, self.plan, training=training, **self._structure)
+
+    def first_repeat(self) -> "Evidence":
+        plan = self.plan.first_repeat()
+        training = self.training and self.training.head(len(plan))
+        return replace(self, plan=plan, batch=self.batch.head(len(plan)), training=training)
 
     def caveats(self, estimates: Mapping[str, Score]) -> list[str]:
         """What a reader could otherwise misread in these scores."""

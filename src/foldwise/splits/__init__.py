@@ -3,7 +3,7 @@
 from foldwise.splits.aside import final_plan, set_aside
 from foldwise.splits.check import check_plan
 from foldwise.splits.inner import inner_plan, inner_round, stopping_split
-from foldwise.splits.make import make_plan, with_plan_roles
+from foldwise.splits.make import make_plan, opened, with_plan_roles
 from foldwise.splits.splitters import Splitter, holdout, kfold, leave_one_out, purged, spatial, walk_forward
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "kfold",
     "leave_one_out",
     "make_plan",
+    "opened",
     "purged",
     "set_aside",
     "spatial",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.data import Array, Data
+from foldwise.data import Array, Data, Groups
 from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan
 from foldwise.splits import space
@@ -33,22 +33,35 @@ def with_plan_roles(data: Data, cv: Any) -> Data:
     return data
 
 
-def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
-    """The plan for `cv`. `test` is a share, or the rows that are already set aside."""
+def opened(data: Data, cv: Any) -> tuple[Data, Any]:
+    """A fold file as its plan. A plan's groups become the data's, unless those are declared again, so that
+    intervals and the splits inside a fit know of them.
+    """
     cv = int(cv) if isinstance(cv, str) and cv.strip().isdecimal() else cv
-    data = with_plan_roles(data, cv)
-    table = data.X if data.table is None else data.table
     if isinstance(cv, str | PathLike):
         from foldwise.plan.load import load_plan
 
-        cv = load_plan(cv, table)
+        cv = load_plan(cv, _table(data))
+    if isinstance(cv, Plan) and cv.groups is not None and data.group is None and cv.rows == len(data):
+        data = replace(data, group=Groups(cv.groups))
+    return data, cv
+
+
+def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
+    """The plan for `cv`. `test` is a share, or the rows that are already set aside."""
+    data, cv = opened(data, cv)
+    data, table = with_plan_roles(data, cv), _table(data)
     if isinstance(cv, Plan):
         _require_its_rows(cv, table)
         plan = accepted(data, _with_its_test(data, cv, test))
     else:
         plan = _made(data, cv, test)
     check_weights(data, plan)
-    return replace(plan, table=table)
+    return replace(plan, table=table, groups=data.group and data.group.codes)
+
+
+def _table(data: Data) -> Any:
+    return data.X if data.table is None else data.table
 
 
 def _made(data: Data, cv: Any, test: Any) -> Plan:
