@@ -35,9 +35,8 @@ def store(options):
                 study.run(model)
                 spent[kept].append(options.clock() - began)
         plain, stored = min(spent[False]), min(spent[True])
-        print(
-            f"store, {name}: {plain:.3f} s without, {stored:.3f} s with: {stored / plain - 1:+.1%} (target: 5%)"
-        )
+        added = f"{stored / plain - 1:+.1%} (target: 5%)"
+        print(f"store, {name}: {plain:.3f} s without, {stored:.3f} s with: {added}")
 
 
 def dask(options):
@@ -58,8 +57,8 @@ def dask(options):
         seconds, results = race({n: partial(study.run, tuned) for n, study in studies.items()}, seconds=40)
     equal = results[1].predictions.equals(results[2].predictions)
     print(
-        f"dask: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: {seconds[1] / seconds[2]:.2f} times "
-        f"as fast (target: 1.7). Equal predictions: {equal}"
+        f"dask: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: "
+        f"{seconds[1] / seconds[2]:.2f} times as fast (target: 1.7). Equal predictions: {equal}"
     )
 
 

@@ -1,4 +1,4 @@
-"""Runs that are killed, each forked from this one warm process: `python -m tests.engine.scripts NAME FOLDER`."""
+"""Runs to kill, forked from one warm process: `python -m tests.engine.scripts NAME FOLDER`."""
 
 import json
 import os
@@ -70,10 +70,10 @@ def endless(folder):
     def model(fold):
         if os.getpid() != home:
             Path(folder, "worker").write_text(str(os.getpid()))
-        elif not Path(folder, "first").exists():
-            Path(folder, "first").touch()
-            return fold.X_validation[:, 0]
-        time.sleep(600)
+        if os.getpid() != home or Path(folder, "first").exists():
+            time.sleep(600)
+        Path(folder, "first").touch()
+        return fold.X_validation[:, 0]
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

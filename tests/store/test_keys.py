@@ -112,7 +112,10 @@ MODELS = {
     "global": "K = {}\ndef model(fold): return fold.X_validation[:, 0] * K",
     "default": "def model(fold, k={}): return fold.X_validation[:, 0] * k",
     "closure": "def make(k): return lambda fold: fold.X_validation[:, 0] * k\nmodel = make({})",
-    "partial": "import functools\ndef f(k, fold): return fold.X_validation[:, 0] * k\nmodel = functools.partial(f, {})",
+    "partial": """
+        import functools
+        def f(k, fold): return fold.X_validation[:, 0] * k
+        model = functools.partial(f, {})""",
     "comprehension": "K = {}\ndef model(fold): return [row[0] * K for row in fold.X_validation]",
     "cached": """
         import functools

@@ -92,6 +92,10 @@ def test_own_metrics_survive_as_numbers(tmp_path):
     assert loaded["a"]["worst"] == live["a"]["worst"]
     for mixed in (loaded, live | {"a": loaded["a"]}, live | {"b": loaded["b"]}):
         assert fw.Comparison.of(mixed).difference("a", "b") == fw.Comparison.of(live).difference("a", "b")
+    with pytest.raises(
+        fw.InputError, match=r'A saved result has no columns, so none is called "shop"\. Pass'
+    ):
+        loaded["a"].by("shop")
     by = loaded["a"].by(np.arange(60) % 2)
     assert by["worst"].isna().all() and by["mae"].notna().all()
     assert f"{live['a']['worst'].value:.3f}" in loaded["a"].report(tmp_path / "a.html").read_text()
@@ -167,7 +171,8 @@ def test_a_half_finished_store_says_what_is_missing_and_gives_no_score(study, st
     text = command("report", store, "-o", tmp_path / "half.html")
     assert text.startswith(
         "<own> has not finished, and has no score. Done: 2 of 5 folds, with these rmse scores, which are not "
-        f"final: {folds[0]:.3f} and {folds[1]:.3f}.\ntuned has not finished, and has no score. It has not begun."
+        f"final: {folds[0]:.3f} and {folds[1]:.3f}.\n"
+        "tuned has not finished, and has no score. It has not begun."
     )
     assert "&lt;own&gt; has not finished" in (tmp_path / "half.html").read_text()
     assert fw.load(store).finished.name == "ridge"
@@ -217,7 +222,7 @@ def test_the_command_resumes(store, tmp_path):
         store,
         "--json",
     )
-    first, second = (json.loads(command(*words).splitlines()[-1]) for _ in range(2))
+    first, second = (json.loads(CliRunner().invoke(app, list(map(str, words))).stdout) for _ in range(2))
     assert first["models"] == second["models"] and second["served"] == {"linear": {"store": 15}}
 
 

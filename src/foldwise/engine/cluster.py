@@ -4,7 +4,7 @@ import pickle
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any
 
@@ -22,6 +22,7 @@ _AHEAD = 2  # batches on their way for each of the cluster's threads
 _CONNECT = 10  # seconds to wait for a scheduler
 _PATIENCE = 60  # and for a first worker
 _LOSSES = 5  # of the data in a row, with no work finished in between
+_DYING = "The Dask workers keep dying as they take the data. Give them more memory."
 
 
 class Cluster:
@@ -55,6 +56,14 @@ class Cluster:
             raise InputError("The Dask client is closed, or has lost its scheduler. Connect a new one.")
 
     def send(self, value: Any) -> Any:
+        for _ in range(_LOSSES):
+            self._await_worker()
+            with suppress(OSError, KeyError):  # a worker that died on the way
+                # Dask reads a list as many values, and names a value by its pickle unless told not to.
+                return self.client.scatter([value], broadcast=True, hash=False)[0]
+        raise FitError(_DYING)
+
+    def _await_worker(self) -> None:
         self.require_running()
         try:
             self.client.wait_for_workers(1, timeout=_PATIENCE)
@@ -62,8 +71,6 @@ class Cluster:
             raise InputError(
                 f"The Dask cluster has had no worker for {_PATIENCE} seconds. Start one with dask worker."
             ) from error
-        # Dask reads a list as many values, and names a value by its pickle unless told not to.
-        return self.client.scatter([value], broadcast=True, hash=False)[0]
 
 
 @contextmanager
@@ -95,6 +102,7 @@ class _Run:
         self.packed = remote.pack(request, jobs, score)
         self.jobs, self.queue = jobs, deque(range(len(jobs)))
         self.suspects: deque[int] = deque()  # were on workers that died; each is tried again by itself
+        self.cancelled: set[int] = set()
         self.flying: dict[Any, tuple[list[int], bool]] = {}
         self.landed: SimpleQueue[Any] = SimpleQueue()
         self.shared: list[Any] = []
@@ -115,7 +123,7 @@ class _Run:
                 return
             self.losses += 1
             if self.losses > _LOSSES:
-                raise FitError("The Dask workers keep dying as they take the data. Give them more memory.")
+                raise FitError(_DYING)
             self.shared = [self.cluster.features(self.request.data.X), self.cluster.send(self.packed)]
         if len(self.flying) < _AHEAD * self.threads:
             self.threads = max(1, sum(self.cluster.client.nthreads().values()))
@@ -138,11 +146,14 @@ class _Run:
         tiles = [self.request.slice(job.tile) for job in jobs]
         try:
             parts, caught, seconds = pickle.loads(future.result())
-        except (KilledWorker, CancelledError):
-            # A task is cancelled when the last worker with the data dies, which that task may have caused.
+        except (KilledWorker, CancelledError) as error:
             self.cluster.require_running()
             if not alone:
-                self.suspects.extend(numbers)
+                # Every task is cancelled when the last worker with the data dies, so once proves nothing.
+                innocent = isinstance(error, CancelledError) and self.cancelled.isdisjoint(numbers)
+                (self.queue if innocent else self.suspects).extend(numbers)
+                self.cancelled.update(numbers)
+                self.losses = 0
                 return
             parts, caught, seconds = [jobs[0].lost(tiles[0])], [], _BATCH
         self.size, self.losses = max(1, int(_BATCH * len(jobs) / max(seconds, 1e-6))), 0

@@ -86,8 +86,8 @@ def require_nestable(entry: Entry, splits: int | None = None) -> None:
     if entry.tuned and splits * rows > MOST_NESTED:
         raise InputError(
             f"Tuning inside each of {splits:,} splits of {rows:,} rows takes about {_fits(entry, splits):,} "
-            f"fits and {_size(splits * rows)} for the inner folds alone, and the limit is {MOST_NESTED:,} for "
-            "splits x rows. Use fewer folds, such as cv=5, or a model that is not tuned."
+            f"fits and {_size(splits * rows)} for the inner folds alone, and the limit is {MOST_NESTED:,} "
+            "for splits x rows. Use fewer folds, such as cv=5, or a model that is not tuned."
         )
 
 

@@ -49,8 +49,8 @@ class Runner:
         keys, results = Keys(), {}
         diaries = {name: Diary(self.store, keys, entry) for name, entry in entries.items()}
         for name, diary in diaries.items():
-            with self.working(diary.entry, keys) as engine, diary.following(engine) as followed:
-                results[name] = work(followed, diary.entry)
+            with self.working(diary.entry, keys) as engine:
+                results[name] = work(diary.following(engine), diary.entry)
                 diary.finish(results[name])
         return results
 

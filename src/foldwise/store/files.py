@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -36,7 +36,7 @@ def staged(path: Path) -> Iterator[Path]:
 
 def write_json(path: Path, fields: Mapping[str, Any]) -> None:
     with staged(path) as draft:
-        draft.write_text(json.dumps({**fields, "checksum": _checksum(fields)}), "utf-8")
+        draft.write_text(_sealed(fields), "utf-8")
 
 
 def read_json(path: Path, newest: int) -> dict[str, Any]:
@@ -54,6 +54,25 @@ def read_json(path: Path, newest: int) -> dict[str, Any]:
     if fields.pop("checksum", None) != _checksum(fields):
         raise Damaged(path)
     return fields
+
+
+def append_line(path: Path, fields: Mapping[str, Any]) -> None:
+    with path.open("a", encoding="utf-8") as file:
+        file.write(f"{_sealed(fields)}\n")
+
+
+def read_lines(path: Path) -> Iterator[dict[str, Any]]:
+    """Those that are whole and unchanged."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        for line in file:
+            with suppress(ValueError, TypeError):
+                fields = dict(json.loads(line))
+                if fields.pop("checksum", None) == _checksum(fields):
+                    yield fields
+
+
+def _sealed(fields: Mapping[str, Any]) -> str:
+    return json.dumps({**fields, "checksum": _checksum(fields)})
 
 
 def _checksum(fields: Mapping[str, Any]) -> str:

@@ -4,19 +4,29 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 
-from foldwise.store.files import Damaged, read_json, write_json
+from foldwise.store.files import Damaged, append_line, read_json, read_lines, write_json
 from foldwise.store.store import ABANDONED, FORMAT, Store
 
 RESULT = "result.json"  # the last file of a saved result to be written
-_RUN = "run.json"
+_RUN, _STAGES = "run.json", "progress.jsonl"
 
 
-@dataclass
+@dataclass(frozen=True)
+class Stage:
+    """How far a run has come."""
+
+    tuning: bool  # whether the step in hand is the search inside the folds
+    done: int  # fits, in that step
+    due: int
+    folds: dict[str, float | None]  # the scores of finished splits, by their numbers
+
+
+@dataclass(frozen=True)
 class Run:
     """One model's cross-validation, or its look at the test set. Its folder gets the result at the end."""
 
@@ -27,10 +37,6 @@ class Run:
     setting: list[str]  # the rows, the task and the folds, in words
     metric: str
     splits: int
-    tuning: bool  # whether the step in hand is the search inside the folds
-    done: int = 0  # fits, in the step in hand
-    due: int = 0  # none before the first step
-    folds: dict[str, float | None] = field(default_factory=dict)  # each finished split's score, by its number
     began: int = field(default_factory=time.time_ns)
     token: str = field(default_factory=lambda: token_hex(4))
 
@@ -45,6 +51,11 @@ class Run:
     def write(self, store: Store) -> None:
         with store.writing(folder := self.folder(store)):
             write_json(folder / _RUN, {"format": FORMAT, **asdict(self)})
+
+    def reach(self, store: Store, stage: Stage) -> None:
+        """`stage` need hold only the folds that are new."""
+        with store.writing(folder := self.folder(store)):
+            append_line(folder / _STAGES, vars(stage))
 
     def clear_earlier(self, store: Store) -> None:
         """But for those that may still be running."""
@@ -62,6 +73,15 @@ def latest_runs(store: Store) -> list[tuple[Run, Path]]:
     return sorted(
         {run.slot: (run, folder) for run, folder in ordered}.values(), key=lambda pair: pair[0].began
     )
+
+
+def stage_of(folder: Path) -> Stage | None:
+    """None for a run that has not begun."""
+    stage, folds = None, dict[str, float | None]()
+    for fields in read_lines(folder / _STAGES):
+        stage = Stage(**fields)
+        folds |= stage.folds
+    return stage and replace(stage, folds=folds)
 
 
 def _runs(store: Store) -> Iterator[tuple[Run, Path]]:

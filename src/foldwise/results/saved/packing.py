@@ -4,8 +4,10 @@ from dataclasses import asdict, fields
 from typing import Any, get_args
 
 import numpy as np
+import pandas as pd
 
 from foldwise.data import Array, Data
+from foldwise.errors import InputError
 from foldwise.metrics import Batch
 from foldwise.plan import Segments
 from foldwise.predictions import Output
@@ -20,11 +22,22 @@ from foldwise.results.saved.tables import Columns
 from foldwise.results.saved.values import named
 from foldwise.results.tuning import Tuning
 from foldwise.stats import Score
+from foldwise.text import quote
 
 TABLES = "rows", "splits", "predictions"
 _RESULT = "name", "notes", "served", "looks"
 _SCORE = "value", "low", "high", "mean", "sd", "train", "higher_is_better", "defined", "folds"
 _TUNING = "metric", "candidates", "winners", "inner_scores", "flattery"
+
+
+class Loaded(Result):
+    def by(self, column: Any) -> pd.DataFrame:
+        if isinstance(column, str):
+            raise InputError(
+                f"A saved result has no columns, so none is called {quote(column)}. "
+                "Pass the column itself, with a value for each row of the table."
+            )
+        return super().by(column)
 
 
 def pack(result: Result) -> tuple[dict[str, Any], dict[str, Columns]]:
@@ -58,7 +71,7 @@ def unpack(packed: dict[str, Any], tables: dict[str, dict[str, Any]]) -> Result:
     training = (
         _batch(data, tables["predictions"], len(plan), True, on_training) if packed["training"] else None
     )
-    return Result(
+    return Loaded(
         evidence=Reopened(data, plan, metrics, batch, training, packed["interval"]),
         estimates=scores,
         findings=tuple(_made(Finding, each) for each in packed["findings"]),

@@ -13,7 +13,7 @@ from foldwise.results.result import Result
 from foldwise.results.saved.folder import read
 from foldwise.store import Store
 from foldwise.store.files import Damaged
-from foldwise.store.runs import RESULT, Run, latest_runs
+from foldwise.store.runs import RESULT, Run, Stage, latest_runs, stage_of
 from foldwise.text import counted, listed, plain, quote
 
 _RESUME = "To finish, make the same call with the same store: what was kept is not fitted again."
@@ -108,7 +108,7 @@ def _result(run: Run, folder: Path) -> Result | str:
     """Or why there is none."""
     name = f"The test of {plain(run.name)}" if run.test else plain(run.name)
     if not (folder / RESULT).is_file():
-        return f"{name} has not finished, and has no score. {_progress(run)}"
+        return f"{name} has not finished, and has no score. {_progress(run, stage_of(folder))}"
     try:
         result = read(folder)
     except Damaged:
@@ -117,13 +117,12 @@ def _result(run: Run, folder: Path) -> Result | str:
     return result
 
 
-def _progress(run: Run) -> str:
-    if not run.due:
+def _progress(run: Run, stage: Stage | None) -> str:
+    if stage is None:
         return "It has not begun."
-    if run.tuning:
-        return (
-            f"Its search is {run.done:,} of {counted(run.due, 'fit')} into a step; no outer fold is scored."
-        )
-    scores = listed((phrases.number(run.folds[split]) for split in sorted(run.folds, key=int)), most=20)
+    if stage.tuning:
+        step = f"{stage.done:,} of {counted(stage.due, 'fit')}"
+        return f"Its search is {step} into a step, and no outer fold is scored."
+    scores = listed((phrases.number(stage.folds[split]) for split in sorted(stage.folds, key=int)), most=20)
     so_far = f", with these {plain(run.metric)} scores, which are not final: {scores}" if scores else ""
-    return f"Done: {run.done:,} of {counted(run.splits, 'fold')}{so_far}."
+    return f"Done: {stage.done:,} of {counted(run.splits, 'fold')}{so_far}."
