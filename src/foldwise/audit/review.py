@@ -45,7 +45,7 @@ def audit(
     scales = Scales(replace(engine, progress=None), sheet, data, leaking, QUICK if quick else FULL)
     found = []
     for suspect in suspects:
-        finding = settled.pop((suspect.code, suspect.columns), None) or _unsettled(suspect, data, plan)
+        finding = settled.pop(suspect.key, None) or _unsettled(suspect, data, plan)
         if finding:
             unpriced = quick and suspect.grade == "remark" and not suspect.group
             found.append(finding if unpriced else _priced(finding, suspect, scales))

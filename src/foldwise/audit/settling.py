@@ -40,18 +40,19 @@ def settle(data: Data, cv: Any = None, test: Any = None) -> Settled:
     early = test is not None or not _is_ours(cv)
     suspects = structure.find(Sheet(data, data.unlabelled, blind=early))
     choice = _choose(data, cv, test, suspects)
+    seen = {}  # with the training rows' targets
     if early and data.truth:
         strong = [each for each in suspects if each.grade == "strong"]
-        known = {(each.code, each.columns) for each in strong}
-        later = structure.find(Sheet(data, choice.plan.test_rows))
-        later = [each for each in later if (each.code, each.columns) not in known]
+        seen = {each.key: each for each in structure.find(Sheet(data, choice.plan.test_rows))}
+        later = [each for each in seen.values() if all(each.key != known.key for known in strong)]
         suspects = [*strong, *later]
         choice = _reconsider(data, cv, test, choice, [*strong, *(each for each in later if each.by_target)])
-    findings = (
-        each.finding(each in choice.obeyed, _obstacle(each, data, choice))
-        for each in suspects
-        if each in choice.obeyed or (each.grade != "hunch" and gets_through(each, choice.data, choice.plan))
-    )
+    findings = []
+    for each in suspects:
+        obeyed = each in choice.obeyed
+        if obeyed or (each.grade != "hunch" and gets_through(each, choice.data, choice.plan)):
+            told = replace(each, evidence=seen.get(each.key, each).evidence)
+            findings.append(told.finding(obeyed, _obstacle(each, data, choice)))
     return Settled(choice.data, choice.plan, tuple(findings))
 
 

@@ -38,6 +38,10 @@ class Suspect:
     rows: Array | None = None  # the only rows that the evidence covers
     unseen: tuple[int, ...] = ()  # columns that the quick model sees on neither side
 
+    @property
+    def key(self) -> tuple[str, tuple[str, ...]]:
+        return self.code, self.columns
+
     def finding(self, obeyed: bool = False, obstacle: str = "") -> Finding:
         action = f"{obstacle} {self.remedy}".strip()
         if obeyed:
