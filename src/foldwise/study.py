@@ -90,18 +90,18 @@ class Study:
         """The positions of the rows set aside."""
         return self.plan.test_rows.copy()
 
-    def run(self, model: Any, metrics: Any = None) -> Result:
+    def run(self, model: Any, metrics: Any = None, *, name: str | None = None) -> Result:
         """Cross-validate an estimator, a `fw.tune(...)` (nested), or a plain function of one fold."""
-        return self._runner.result(enter(model, self.data, self.plan, metrics), self._validate)
+        return self._runner.result(enter(model, self.data, self.plan, metrics, name), self._validate)
 
     def compare(self, models: Mapping[str, Any], metrics: Any = None) -> Comparison:
         """Cross-validate several models on the same folds, and say whether they really differ."""
         entries = enter_all(models, self.data, self.plan, metrics)
         return Comparison.of(self._runner.results(entries, self._validate))
 
-    def test(self, model: Any, metrics: Any = None) -> Result:
+    def test(self, model: Any, metrics: Any = None, *, name: str | None = None) -> Result:
         """Fit on all other rows and score on the test set. The result holds the fitted `.model`."""
-        entry = enter(model, self.data, final_plan(self.data, self.plan), metrics)
+        entry = enter(model, self.data, final_plan(self.data, self.plan), metrics, name)
         return self._runner.result(entry, self._look)
 
     def score(self, predictions: Any, metrics: Any = None, *, name: str = "predictions") -> Result:

@@ -144,3 +144,9 @@ def test_predictions_from_files_are_scored_and_compared(foldwise):
     for name, run in runs.items():
         for key in ("value", "low", "high", "folds"):
             assert out["models"][name]["rmse"][key] == pytest.approx(run["models"][name]["rmse"][key])
+
+
+def test_the_report_goes_by_the_models_name_and_a_wrong_file_name_is_refused_first(foldwise):
+    foldwise(f"{LINEAR} --repeats 1 --by shop --report out.html")
+    assert "rmse of linear" in Path("out.html").read_text()
+    assert not foldwise(f"{LINEAR} --report out.csv", status=2).stdout

@@ -102,3 +102,10 @@ def test_scores_by_a_column_never_rank_across_folds():
     y = rows % 10 <= rows // 10
     study = fw.Study(numbers(60)[0], y, group=rows // 10, cv=fw.leave_one_out(), infer=False)
     assert study.run(DummyClassifier(), "roc_auc").by(rows * 0)["roc_auc"].tolist() == [0.5]
+
+
+def test_a_model_with_no_score_gets_no_verdict():
+    X, y = numbers()
+    models = {"mean": DummyRegressor(), "negative": DummyRegressor(strategy="constant", constant=-1)}
+    comparison = fw.Study(X, np.exp(y)).compare(models, "poisson_deviance")
+    assert comparison.verdict == "There is no verdict: poisson_deviance is not finite for negative."

@@ -25,8 +25,7 @@ from foldwise.text import plain
 
 @dataclass(frozen=True)
 class Outcome:
-    name: str  # of the best model, which all but `comparison` is about
-    best: Result
+    best: Result  # which all but `comparison` is about
     comparison: Comparison | None = None
     curves: Sequence[Curve] = ()
     permutation: PermutationTest | None = None
@@ -37,6 +36,10 @@ class Outcome:
 def check_output(output: Output, study: Study, inputs: list[str | None]) -> None:
     """Refuse before any fit what `show` could not do after them."""
     require_writable([output.predictions, output.report], inputs)
+    if output.report:
+        from foldwise.report.page import check_name
+
+        check_name(output.report)
     if output.by:
         find_column(study.data.table, output.by, "--by")
 
@@ -47,13 +50,18 @@ def show(outcome: Outcome, output: Output) -> None:
     if output.predictions:
         write_csv(outcome.best.predictions, output.predictions)
     if output.report:
-        (outcome.comparison or outcome.best).report(
+        from foldwise.report.page import write_report
+
+        write_report(
+            outcome.comparison or outcome.best,
             output.report,
             by=output.by,
             curves=outcome.curves,
             permutation=outcome.permutation,
             test=outcome.test,
             command=["foldwise", *sys.argv[1:]],
+            notes=outcome.notes,
+            reword=as_options,
         )
 
 
@@ -85,14 +93,15 @@ def study_fields(data: Data, plan: Plan, findings: Sequence[Finding]) -> dict[st
 
 
 def _text(outcome: Outcome, by: pd.DataFrame | None) -> str:
-    name = plain(outcome.name)
+    name = plain(outcome.best.name)
     sections = {
         f"{name}, by {plain(by.index.name)}" if by is not None else "": by is not None
         and terminal.breakdown(by),
         **{f"{name}, along {plain(curve.along)}": curve for curve in outcome.curves},
         f"{name}, against chance": outcome.permutation,
-        f"{name}, on the test set": outcome.test and terminal.scores(outcome.test),
     }
+    if outcome.test:
+        sections[f"{plain(outcome.test.name)}, on the test set"] = terminal.scores(outcome.test, as_options)
     return terminal.join(
         terminal.comparison(outcome.comparison, as_options)
         if outcome.comparison
@@ -104,13 +113,13 @@ def _text(outcome: Outcome, by: pd.DataFrame | None) -> str:
 
 def _fields(outcome: Outcome, by: pd.DataFrame | None) -> dict[str, Any]:
     best, comparison, test, shuffled = outcome.best, outcome.comparison, outcome.test, outcome.permutation
-    results = comparison.results if comparison else {outcome.name: best}
+    results = comparison.results if comparison else {outcome.best.name: best}
     notes = [*best.plan.notes, *(comparison or best).notes, *(test.notes if test else ()), *outcome.notes]
     return {
         **study_fields(best.data, best.plan, (comparison or best).findings),
         "models": {name: _scores(result) for name, result in results.items()},
         "comparison": comparison and _comparison(comparison),
-        "test": test and {"model": outcome.name, "looks": test.looks, "scores": _scores(test)},
+        "test": test and {"model": test.name, "looks": test.looks, "scores": _scores(test)},
         "tuning": {name: _tuning(result) for name, result in results.items() if result.tuning},
         "served": {name: result.served for name, result in results.items()},
         "by": None if by is None else [{"level": level, **row} for level, row in by.to_dict("index").items()],

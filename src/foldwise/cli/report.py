@@ -6,10 +6,8 @@ from foldwise.cli.console import as_options
 from foldwise.cli.options import Output
 from foldwise.cli.outcome import Outcome, show
 from foldwise.cli.writing import require_writable
-from foldwise.report import terminal
 from foldwise.results import Comparison
 from foldwise.results.saved.stored import Unfinished, load_with_test
-from foldwise.text import plain
 
 
 def report(folder: Path, out: Path | None) -> None:
@@ -24,12 +22,7 @@ def report(folder: Path, out: Path | None) -> None:
         if out:
             shown.report(out)
         return
-    if isinstance(shown, Comparison):
-        outcome = Outcome(name=shown.best, best=shown[shown.best], comparison=shown)
-    else:
-        outcome = Outcome(name=shown.name, best=shown)
-    show(outcome, Output())
-    if test:
-        print(f"\n{plain(test.name)}, on the test set:\n{terminal.scores(test, as_options)}")
+    best, comparison = (shown[shown.best], shown) if isinstance(shown, Comparison) else (shown, None)
+    show(Outcome(best, comparison, test=test), Output())
     if out:
         write_report(shown, out, test=test, reword=as_options)

@@ -45,18 +45,17 @@ def _run(source: Source, roles: Roles, folding: Folds, models: Models, output: O
             study.audit(quick=True)
         comparison = study.compare(chosen, metrics) if len(chosen) > 1 else None
         name = comparison.best if comparison else next(iter(chosen))
-        best = comparison[name] if comparison else study.run(chosen[name], metrics)
+        best = comparison[name] if comparison else study.run(chosen[name], metrics, name=name)
         winner, primary = chosen[name], best.evidence.metrics[0]
         curves = [study.learning_curve(winner, metric=primary)] if models.learning_curve else []
         curves += [_validation_curve(study, winner, *curve, primary)] if curve else []
         shuffles = models.permutations
         outcome = Outcome(
-            name=name,
             best=best,
             comparison=comparison,
             curves=curves,
             permutation=None if shuffles is None else study.permutation_test(winner, shuffles, primary),
-            test=study.test(winner, metrics) if models.final else None,
+            test=study.test(winner, metrics, name=name) if models.final else None,
             notes=_assumptions(best.data, chosen),
         )
     show(outcome, output)

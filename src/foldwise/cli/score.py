@@ -26,5 +26,4 @@ def score(source: Source, roles: Roles, cv: str, files: list[str], output: Outpu
         except InputError as error:
             raise InputError(f"In {quote(file)}: {error}") from error
     comparison = Comparison.of(results) if len(results) > 1 else None
-    name = comparison.best if comparison else next(iter(results))
-    show(Outcome(name, results[name], comparison), output)
+    show(Outcome(results[comparison.best if comparison else name], comparison), output)

@@ -101,6 +101,8 @@ def enter(model: Any, data: Data, plan: Plan, metrics: Any, name: str | None = N
 
 def decided(data: Data, model: Any) -> Data:
     """Settle a task that was left to the model, and refuse a model that is made for another."""
+    if data.truth is None:
+        raise InputError("This study has no target, so it can split but not score. Name one with target=.")
     return reduce(_decided, predictors(model), data)
 
 

@@ -35,6 +35,11 @@ def scale(values: Iterable[float | None]) -> float:
     return max((abs(value) for value in values if value is not None and isfinite(value)), default=1)
 
 
+def scale_of(score: "Score") -> float:
+    """A very wide interval must not round the score itself away."""
+    return min(scale((score.value, score.low, score.high)), max(1, 10 * abs(score.value)))
+
+
 def p_value(p: float) -> str:
     return "-" if not isfinite(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
 
@@ -88,7 +93,7 @@ def answer(name: str, score: "Score", plan: Plan, reference: float | None = None
     opening = f"{f'On {where}, the' if where else 'The'} {plain(score.name)} of {plain(name)} is"
     if not isfinite(score.value):
         return f"{opening} {'undefined' if isnan(score.value) else 'infinite'}."
-    like = scale((score.value, score.low, score.high))
+    like = scale_of(score)
     known = reference is not None and isfinite(reference) and name != "baseline"
     against = f", against {number(reference, scale((like, reference)))} for the baseline" if known else ""
     return f"{opening} {number(score.value, like)}{_interval(score.low, score.high, like)}{against}."
@@ -112,12 +117,13 @@ def choice(chosen: "Tuning") -> str:
 
 def tuning(chosen: "Tuning", result: "Result") -> list[str]:
     value = result[chosen.metric].value
-    gap = number(abs(chosen.flattery), value)
-    effect = f"flatters by {gap}" if chosen.flattery > 0 else f"does not flatter: it is {gap} worse"
-    return [
-        choice(chosen),
-        f"The winning inner {plain(chosen.metric)}, {number(chosen.inner_score, value)}, {effect}.",
-    ]
+    inner = f"The winning inner {plain(chosen.metric)} is {number(chosen.inner_score, value)}"
+    # On one split, the gap to the outer score is mostly that split's own noise.
+    if len(chosen.winners) > 1:
+        gap = number(chosen.flattery, value)
+        flatters = chosen.flattery > 0 and gap != number(0, value)
+        inner += f", which flatters by {gap}" if flatters else ", which does not flatter here"
+    return [choice(chosen), f"{inner}."]
 
 
 def tunings(comparison: "Comparison") -> list[str]:
@@ -143,6 +149,9 @@ def verdict(comparison: "Comparison") -> str:
     """The best model against the next, in one sentence."""
     best, second, *_ = comparison.ranking
     score, difference = comparison[best][comparison.metric], comparison.difference(best, second)
+    if not isfinite(difference.value):
+        lacking = [name for name in (best, second) if not isfinite(comparison[name][comparison.metric].value)]
+        return f"There is no verdict: {plain(comparison.metric)} is not finite for {listed(lacking)}."
     sign = 1 if score.higher_is_better else -1
     low, high = sorted((sign * difference.low, sign * difference.high))
     like = max(scale((low, high)), abs(score.value) / 100)
@@ -167,7 +176,7 @@ def _interval(low: float, high: float, like: float) -> str:
 
 def _rows(data: Data, plan: Plan) -> str:
     rest = np.ones(len(data), bool)
-    rest[plan.test_rows] = rest[data.unlabelled] = False
+    rest[plan.test_rows] = rest[plan.gap_rows] = rest[data.unlabelled] = False
     groups = f", {_groups(data, rest)}" if data.group else ""
     line = f"{counted(int(rest.sum()), 'row')}{groups}"
     if len(plan.test_rows):

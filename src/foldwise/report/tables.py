@@ -122,7 +122,7 @@ def cell(value: Any) -> str:
 
 
 def _score_cells(score: "Score", single: bool) -> list[str]:
-    like = phrases.scale((score.value, score.low, score.high))
+    like = phrases.scale_of(score)
     spread = not single and np.isfinite(score.mean)
     return [
         number(score.value, like),
