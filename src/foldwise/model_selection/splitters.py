@@ -93,15 +93,15 @@ def make_plan(splitter: Any, X: Any, y: Any, params: Mapping[str, Any]) -> Plan:
 def _rounds(pairs: Iterable[Pair], rows: int) -> Iterator[Round]:
     """scikit-learn also takes a split whose sides overlap or are empty. From the first, all are listed."""
     left = ((_positions(train, rows), _positions(test, rows)) for train, test in pairs)
-    for sound, run in groupby(left, lambda pair: _are_apart(*pair, rows)):
+    for sound, run in groupby(left, lambda pair: _are_apart(pair, rows)):
         if not sound:
             yield Listed((next(run), *left))
             return
         yield from rounds_of(run, rows)
 
 
-def _are_apart(train: Array, test: Array, rows: int) -> bool:
-    trained = np.zeros(rows, bool)
+def _are_apart(pair: Pair, rows: int) -> bool:
+    (train, test), trained = pair, np.zeros(rows, bool)
     trained[train] = True
     return bool(len(train) and len(test)) and not trained[test].any()
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -114,9 +115,12 @@ def _check_one_column(name: str, column: Text) -> None:
 
 def _check_quotes(content: Content, column: Text, dialect: Dialect) -> None:
     """A quote that is not closed takes whole rows into one cell, up to the next quote or the file's end."""
-    at = 0
+    at, closing = 0, re.compile(f" *{dialect.quote}".encode())
     for cell in _with_line_ends(column):
-        if (at := content.find(dialect.closing(cell), at)) < 0:
+        end = dialect.ending(cell)
+        while (at := content.find(end, at)) >= 0 and not closing.match(content, at + len(end)):
+            at += 1
+        if at < 0:
             opening = dialect.quote + cell.splitlines()[0][:40]
             raise InputError(f"A quote is never closed, at {quote(opening)}. Close it or remove it.")
 

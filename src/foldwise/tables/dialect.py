@@ -31,12 +31,13 @@ class Dialect:
             skipinitialspace=True,
         )
 
-    def closing(self, cell: str) -> bytes:
-        """As much of a quoted cell's end as is sure to stand in the file, with its closing quote."""
+    def ending(self, cell: str) -> bytes:
+        """As much of a quoted cell's end as is sure to stand in the file."""
+        cell = cell.rstrip(" ")
         if self.separator == " ":
             cell = cell.strip().rpartition("\n")[2]
         end = re.split(r"[\"'\\]", cell)[-1] if self.escape else cell.replace(self.quote, 2 * self.quote)
-        return (end + self.quote).encode()
+        return end.encode()
 
 
 def dialect_of(lines: list[str], separator: str | None) -> Dialect:
@@ -65,7 +66,8 @@ def _separator(lines: list[str], found: str | None) -> str:
     later = lines[len(lines) // 2 :]
     # Spaces inside values can be as regular as any separator. One that a header shares is the true one.
     headers = [line for line in lines if not re.search(r"\d", line)]
-    for sign in ",;\t|":
+    spaced = any(len(line.split()) == len(later[0].split()) > 1 for line in headers)
+    for sign in "" if spaced else ",;\t|":
         counts = {line.count(sign) for line in later}
         if counts != {0} and any({line.count(sign)} == counts for line in headers):
             return sign

@@ -11,7 +11,10 @@ _BLOCK = 2**16
 # A few accents fit nearly any code page, so other scripts are on offer only where a whole word is not ASCII.
 _LATIN = [*UNICODE, "cp1252"]
 _ANY_SCRIPT = [*_LATIN, "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949"]
-_WHOLE_WORD = re.compile(rb"([\x80-\xff])(?!\1)[\x80-\xff]{3}")
+_WHOLE_WORD = re.compile(
+    rb"([\x80-\xff])(?!\1)[\x80-\xff]{3}"
+    rb"|[\x88-\x90][@-\xfc][\x88-\x9f]|[\x88-\x9f][@-\xfc][\x88-\x90]"  # kanji may end in an ASCII byte
+)
 
 
 def encoding_of(content: Content) -> str:

@@ -40,6 +40,8 @@ def find_layout(head: list[Row], header: bool | int | None, notes: list[str], li
         notes.append("no header")
         return Layout([""] * max(width, len(rows[top])), top)
     names, start = rows[top], top + 1
+    if names[0] == "#" and len(names) == width + 1:  # NumPy writes its header as a comment
+        names = names[1:]
     if len(below) > 2 and body.is_units(rows[below[0]]):
         start = below[0] + 1
         notes.append(f"line {lines[below[0]]} skipped as units or labels")
@@ -67,6 +69,9 @@ def _top(rows: list[Row], used: list[int], body: Body, header: bool | None) -> t
             break
     if not candidates or header is False:
         return broad[0], bool(header)
+    # Between spaces, each word of a title or a comment is a cell.
+    width = max(len(rows[at]) for at in used if at >= min(candidates[-1] + 1, used[-1]))
+    candidates = [at for at in candidates if filled(rows[at]) <= width] or candidates[-1:]
     # A row of group names or of units has fewer distinct cells than the names do.
     return max(candidates, key=lambda at: len(set(rows[at]) - {""})), True
 
