@@ -133,6 +133,12 @@ MODELS = {
         def model(fold):
             with lock: log.debug("fit")
             return fold.X_validation[:, 0] * Settings().k""",
+    "hidden from pickle": """
+        class Model:
+            def __getstate__(self): return dict()
+            def __call__(self, fold): return fold.X_validation[:, 0] * self.k
+        model = Model()
+        model.k = {}""",
     "base class": """
         from sklearn.base import BaseEstimator, RegressorMixin
         class Base(RegressorMixin, BaseEstimator):

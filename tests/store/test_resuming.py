@@ -206,9 +206,11 @@ def test_a_full_disk_is_told_once_and_the_run_goes_on(study, store, log, monkeyp
 
 def test_a_store_that_cannot_serve_is_refused_at_once(study, store, tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(fw.InputError, match="as a store: it is a file. Name a folder that you can write to"):
+    with pytest.raises(
+        fw.InputError, match=r"as a store: it is a file\. Name a folder that you can write to"
+    ):
         study(store=tmp_path / "file")
-    with pytest.raises(fw.InputError, match='store is True. Name a folder, as in store="work"'):
+    with pytest.raises(fw.InputError, match=r'store is True\. Name a folder, as in store="work"'):
         study(store=True)
     study()
     (store / "foldwise-store.json").write_text(json.dumps({"format": 2}))

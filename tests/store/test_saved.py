@@ -92,6 +92,8 @@ def test_own_metrics_survive_as_numbers(tmp_path):
     assert loaded["a"]["worst"] == live["a"]["worst"]
     for mixed in (loaded, live | {"a": loaded["a"]}, live | {"b": loaded["b"]}):
         assert fw.Comparison.of(mixed).difference("a", "b") == fw.Comparison.of(live).difference("a", "b")
+    once = {"once": study.run(lambda fold: fold.X_validation[:, 0], [WORST])}
+    assert fw.Comparison.of(loaded | once)["a"]["worst"] == fw.Comparison.of(live | once)["a"]["worst"]
     with pytest.raises(
         fw.InputError, match=r'A saved result has no columns, so none is called "shop"\. Pass'
     ):

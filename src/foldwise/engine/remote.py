@@ -13,9 +13,11 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 import sklearn
 
 from foldwise import threads
+from foldwise.data import Array
 from foldwise.engine.shipping import portable, recorded
 from foldwise.errors import InputError
 from foldwise.predictions import Predictions
@@ -33,6 +35,19 @@ class Features:
     """Keeps Dask from looking inside a list of texts for tasks."""
 
     X: Any
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        buffers: list[pickle.PickleBuffer] = []
+        content = cloudpickle.dumps(self.X, 5, buffers.append)
+        return _realigned, (content, [np.frombuffer(buffer.raw(), np.uint8) for buffer in buffers])
+
+
+def _realigned(content: bytes, buffers: list[Array]) -> Features:
+    """Dask leaves arrays wherever they fall in a message, and NumPy then does without BLAS: slowly, and
+    with other rounding.
+    """
+    aligned = [each.copy() if each.ctypes.data % 16 else each for each in buffers]
+    return Features(pickle.loads(content, buffers=aligned))
 
 
 @dataclass(eq=False)

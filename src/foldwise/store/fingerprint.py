@@ -25,6 +25,7 @@ from xxhash import xxh3_128
 
 from foldwise.candidate import library
 from foldwise.store import code
+from foldwise.store.libraries import is_own
 
 _ATOMS = {type(None), bool, int, float, complex, type(...), type(NotImplemented)}
 _STATELESS = type(threading.Lock()), type(threading.RLock()), MemberDescriptorType, GetSetDescriptorType
@@ -176,7 +177,10 @@ def _reduced(value: Any) -> Any:
     reduce = copyreg.dispatch_table.get(type(value))
     recipe = reduce(value) if reduce else value.__reduce_ex__(4)
     if not isinstance(recipe, str):
-        return type(value), *(list(part) if isinstance(part, Iterator) else part for part in recipe)
+        # The user's own `__getstate__` may leave out what matters to a fit.
+        members = getattr(value, "__dict__", None) if is_own(type(value).__module__) else None
+        parts = (list(part) if isinstance(part, Iterator) else part for part in recipe)
+        return type(value), members, *parts
     if hasattr(value, "__wrapped__"):  # such as a function behind `functools.cache`
         return type(value), value.__wrapped__
     return code.of_name(getattr(value, "__module__", None) or type(value).__module__, recipe)

@@ -8,6 +8,7 @@ import numpy as np
 
 from foldwise.data import Array, Truth
 from foldwise.metrics import Batch, Metric
+from foldwise.metrics.base import mean_of_defined
 from foldwise.metrics.catalogue import catalogue, kind_of
 from foldwise.plan import Plan
 from foldwise.results.evidence import Evidence
@@ -22,6 +23,13 @@ class Scored(Batch):
     """Predictions, with the value and the fold scores that each lost metric gave them."""
 
     scores: Mapping[str, Any] = field(default_factory=dict)
+
+    def head(self, count: int) -> "Scored":
+        """Such a metric averages its folds wherever there are repeats to leave out."""
+        first = super().head(count)
+        folds = {name: np.array(each[:count], float) for name, (_, each) in self.scores.items()}
+        scores = {name: (mean_of_defined(each), each) for name, each in folds.items()}
+        return Scored(first.truth, first.segments, first.outputs, first.weight, scores=scores)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
