@@ -13,7 +13,7 @@ from foldwise.engine import Engine
 from foldwise.plan import Partition
 from foldwise.predictions import Tile
 from foldwise.shortcuts import base
-from foldwise.shortcuts.moments import family, fits, tall
+from foldwise.shortcuts.moments import family, fits, table, tall
 from tests.shortcuts.moments.cases import MODELS, SHORTCUTS, numbers, one_out, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
@@ -90,3 +90,23 @@ def test_memory_stays_below_half_the_data(cv):
         tracemalloc.stop()
     assert served["moments"] == len(request.splits)
     assert peak < X.nbytes / 2
+
+
+@pytest.mark.parametrize("name", ["ridge", "lda", "bayes"])
+def test_the_folds_of_a_column_major_table_are_read_abreast(name, monkeypatch):
+    monkeypatch.setattr(table, "_GATHERED", 200)
+    monkeypatch.setattr(table, "_SHORTEST", 8)
+    shapes, take = [], table.Table._take
+    monkeypatch.setattr(
+        table.Table, "_take", lambda self, rows: shapes.append(rows.shape) or take(self, rows)
+    )
+    X = np.asfortranarray(numbers(703))
+    assert_exact(make_request(MODELS[name], X, target(MODELS[name], X), cv=7), "moments")
+    assert np.median([len(shape) == 2 and shape[0] for shape in shapes]) > 1
+
+
+@pytest.mark.parametrize(("alphas", "served"), [([0.1], "refit"), ([0.1, 0.2, 0.3], "moments")])
+def test_a_cheap_model_on_few_rows_a_column_takes_several_candidates_to_repay(alphas, served):
+    X = np.random.default_rng(0).normal(size=(400, 70))
+    request = make_request(MODELS["lasso"], X, X[:, 0], grid={"alpha": alphas}, cv=2)
+    assert assert_like_refit(request).served == {served: 2 * len(alphas)}

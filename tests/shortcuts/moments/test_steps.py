@@ -99,7 +99,9 @@ def test_ridge_takes_the_steps_of_the_sparse_solver(threshold):
 
 @pytest.mark.parametrize("name", ["least squares", "pls", "lda", "bayes"])
 def test_sparse_features_are_otherwise_refitted(name):
-    assert not assert_like_refit(on_table(mixed(MODELS[name], sparse_threshold=1))).served["moments"]
+    found = assert_like_refit(on_table(mixed(MODELS[name], sparse_threshold=1)))
+    assert not found.served["moments"]
+    assert any("one-hot output is sparse" in reason for reason in found.declined)  # before any pass
 
 
 @pytest.mark.parametrize("name", ["ridge", "least squares"])

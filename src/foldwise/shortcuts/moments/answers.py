@@ -38,6 +38,7 @@ class Answers:
         sound &= sizes[: len(splits), None] > 0
         numbers = self.table.width - self.table.levels + len(self.table.encoded) + len(self.tile.candidates)
         step = max(2 * CACHED // numbers, 256)
+        abreast, longest = self.table.abreast(scored) or (1, step)
 
         def predict(piece: Piece) -> None:
             sets = piece.segments % len(splits)
@@ -48,7 +49,8 @@ class Answers:
                 sound[sets[at], candidates] = False
             self.write(piece.at, scores)
 
-        spread(predict, pieces(scored.rows, starts, sizes, step, step), sizes.sum() * numbers)
+        cut = pieces(scored.rows, starts, sizes, min(step, longest), step, abreast)
+        spread(predict, cut, sizes.sum() * numbers)
         self.predictions.answered[:, splits] = sound.T
 
     def write(self, at: Array | slice, scores: Array) -> None:

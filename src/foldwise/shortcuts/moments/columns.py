@@ -51,6 +51,11 @@ def numeric_parts(X: Any, columns: Sequence[int]) -> list[Array]:
     # Short columns cost more to handle one by one than to copy.
     if X.shape[0] * len(columns) <= _SMALL or X.shape[0] <= len(columns) or len(columns) == 1:
         return [np.ascontiguousarray(_floats(_select(X, list(columns))))]
+    if not isinstance(X, np.ndarray | pd.DataFrame):
+        chosen = set(columns)
+        each = enumerate(nw.from_native(X, eager_only=True).iter_columns())
+        found = {at: _floats(column.to_numpy()) for at, column in each if at in chosen}
+        return [found[column] for column in columns]
     return [_floats(_select(X, column)) for column in columns]
 
 

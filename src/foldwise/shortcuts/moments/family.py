@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 from joblib import parallel_config
+from scipy.sparse import issparse
 
 from foldwise.candidate import Candidate, Step
 from foldwise.data import Array, Truth, take
@@ -35,6 +36,7 @@ _SHUFFLED_COLUMNS = 72  # of targets measured at once; their products with each 
 _TRIAL_ROWS = 256
 _FEW_COLUMNS = 64  # cost next to nothing, however few the rows
 _COLUMNS_A_FIT = 200  # whose products cost as much as one real fit of a cheap model
+_ROWS_A_COLUMN = 8  # at which such a fit costs as much as summing and factoring one training set's products
 
 
 class FamilyShortcut(Shortcut):
@@ -96,9 +98,9 @@ class Family:
             return False
         if kind.diagonal or width <= _FEW_COLUMNS:
             return True
-        if kind.cheap and width > _COLUMNS_A_FIT * len(request.candidates) * len(request.splits):
-            return False
-        return bool(width <= request.plan.train_sizes[request.splits].max())
+        rows, candidates = request.plan.train_sizes[request.splits].max(), len(request.candidates)
+        repaid = min(_COLUMNS_A_FIT * len(request.splits), rows / _ROWS_A_COLUMN) * candidates
+        return bool(width <= (min(rows, repaid) if kind.cheap else rows))
 
     def recipe(self) -> Recipe:
         data, kind = self.request.data, self.kind
@@ -120,7 +122,11 @@ class Family:
             # Steps that pick and encode columns can be wrong in many ways, which a few rows bring out.
             train = request.plan.train(request.splits[0])
             with warnings.catch_warnings(action="ignore"), parallel_config(backend="sequential"):
-                self.member.build()[:-1].fit_transform(take(X, train[:: len(train) // _TRIAL_ROWS + 1]))
+                tried = self.member.build()[:-1].fit_transform(
+                    take(X, train[:: len(train) // _TRIAL_ROWS + 1])
+                )
+            if issparse(tried) and not self.kind.sparse:
+                raise Declined("the one-hot output is sparse, which the model refuses or solves another way")
         return table
 
     def model(self) -> Model:

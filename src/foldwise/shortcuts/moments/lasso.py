@@ -33,6 +33,7 @@ class LassoModel(Regressor):
     }
     varied = ("alpha", "l1_ratio")
     cheap = True
+    sparse = True
 
     def solve(self, features: Features, weight: Array, products: Array) -> Array:
         table = features.table

@@ -46,10 +46,13 @@ class Gauge:
         total = Moments(np.zeros(len(cells)), np.zeros((len(cells), width)), np.zeros((len(cells), *shape)))
         # Enough rows that their moments are small beside them, in memory and in the time to add them up.
         step = max(2 * CACHED // width, 1 if self.diagonal else 1024)
+        abreast = 1
         if self.table.levels > _MANY_LEVELS and not self.diagonal:
             step = 8192
+        elif reading := self.table.abreast(cells):
+            abreast, step = reading
         longest = max(step * (4 if self.table.by_rows else 1), 0 if self.diagonal else 12 * width)
-        cut = pieces(cells.rows, cells.bounds[:-1], cells.sizes, longest, CACHED // width)
+        cut = pieces(cells.rows, cells.bounds[:-1], cells.sizes, longest, CACHED // width, abreast)
 
         def measure(rows: Array) -> Moments:
             return reduce(add, (self._moments(rows[:, run]) for run in runs(rows.shape[1], step)))

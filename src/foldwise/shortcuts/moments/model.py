@@ -25,6 +25,7 @@ class Model(ABC):
     outputs: ClassVar[tuple[Output, ...]] = ("predict",)
     classifies = False
     weighs = True
+    sparse = False  # whether it follows the real model on sparse one-hot output
     diagonal = False  # whether it needs no products of two different columns
     cheap = False  # whether one real fit costs less than those products, on many columns
 

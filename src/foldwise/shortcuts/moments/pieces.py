@@ -31,17 +31,21 @@ class Piece(NamedTuple):
         return of.rows[self.at].reshape(-1, self.length)
 
 
-def pieces(rows: Array, starts: Array, sizes: Array, longest: int, together: int) -> list[Piece]:
-    """Cover segments with pieces of at most `longest` rows. Short ones share a piece of `together` rows."""
+def pieces(
+    rows: Array, starts: Array, sizes: Array, longest: int, together: int, abreast: int = 1
+) -> list[Piece]:
+    """Cover segments with pieces of at most `longest` rows of each. Up to `abreast` segments share a piece,
+    or as many short ones as make `together` rows.
+    """
     whole, rest = np.divmod(sizes, longest)
-    cut = [
-        Piece(segment, starts[segment] + number * longest, longest)
-        for segment in np.flatnonzero(whole)[:, None]
-        for number in range(whole[segment[0]])
-    ]
+    cut = []
+    for number in range(whole.max(initial=0)):
+        alike = np.flatnonzero(whole > number)
+        for part in runs(len(alike), abreast):
+            cut.append(Piece(alike[part], starts[alike[part]] + number * longest, longest))
     for length in np.unique(rest[rest > 0]).tolist():
         alike = np.flatnonzero(rest == length)
-        for part in runs(len(alike), together // length):
+        for part in runs(len(alike), max(together // length, abreast)):
             cut.append(Piece(alike[part], (starts + sizes)[alike[part]] - length, length))
     # Pieces of different folds then read the same stretch of a column while it is still cached.
     return sorted(cut, key=lambda piece: rows[piece.starts[0]])

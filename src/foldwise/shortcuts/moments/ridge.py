@@ -28,6 +28,7 @@ class RidgeModel(Regressor):
         }
     }
     varied = ("alpha",)
+    sparse = True
 
     def solve(self, features: Features, weight: Array, products: Array) -> Array:
         width, alphas, sparse = features.table.width, self.each("alpha"), features.filling.sparse

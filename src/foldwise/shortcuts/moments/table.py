@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 
 from foldwise.data import Array
+from foldwise.plan import Segments
 from foldwise.shortcuts.base import Declined
 from foldwise.shortcuts.moments.columns import categories, numeric_parts, precision
 from foldwise.shortcuts.moments.pieces import spread
 from foldwise.shortcuts.moments.recipe import Branch, Recipe
 
 _SAMPLE = 33  # rows that place the origin
+_GATHERED = 2**19  # numbers read at once from a table that is kept column by column
+_SHORTEST = 256  # rows of a segment that are worth a matrix product
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +82,17 @@ class Table:
             codes = self.codes[rows] + self.levels * np.arange(len(rows))[:, None, None]
             product += by_level.take(np.moveaxis(codes, -1, 0), axis=0).sum(axis=0).mT
         return product
+
+    def abreast(self, segments: Segments) -> tuple[int, int] | None:
+        """How many segments to read at once, and how many rows of each; None for one at a time.
+
+        Shuffled folds lie between each other. Read alone, each would fetch all of every column from memory.
+        """
+        most = _GATHERED // (self.width + 1)
+        count = min(len(segments), most // max(_SHORTEST, self.width))
+        if self.by_rows or count < 2 or not len(segments.rows) or _is_run(segments.rows[:_SHORTEST]):
+            return None
+        return count, most // count
 
     def column(self, number: int) -> Array:
         """One column of numbers, about its origin, with NaN where one is missing."""
