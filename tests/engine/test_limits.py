@@ -77,3 +77,10 @@ def test_a_search_keeps_no_predictions_of_its_losers():
     assert (
         peak_bytes(lambda: study.run(fw.tune(Ridge(), {"alpha": np.arange(1, 101)}))) < every_prediction / 2
     )
+
+
+def test_a_large_tile_is_scored_in_parts_to_the_same_numbers(monkeypatch):
+    study, tuned = fw.Study(*numbers(), n_jobs=1, infer=False), fw.tune(Ridge(), {"alpha": np.arange(1, 8)})
+    whole = study.run(tuned).tuning.inner_scores
+    monkeypatch.setattr("foldwise.engine.scoring._AT_ONCE", 15_000)
+    assert np.array_equal(study.run(tuned).tuning.inner_scores, whole)

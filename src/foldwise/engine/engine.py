@@ -12,6 +12,7 @@ import numpy as np
 from foldwise import threads
 from foldwise.data import Array
 from foldwise.engine.lanes import run_in_lanes
+from foldwise.engine.scoring import Scorer, scores_of
 from foldwise.engine.warned import merged_warnings
 from foldwise.engine.workers import Worker
 from foldwise.errors import FitError
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from foldwise.engine.cluster import Cluster
     from foldwise.engine.resuming import Keeper
 
-# Reduces a tile's predictions to an array of candidates x splits x anything.
-Scorer: TypeAlias = Callable[[Request, Predictions], Array]
 # Told the count of answered cells and of all cells, from 0 on, for each request in turn.
 Progress: TypeAlias = Callable[[int, int], None]
 
@@ -70,7 +69,7 @@ class Engine:
                 cell, failure = next(iter(part.failures.items()))
                 raise FitError(describe_failure(tile, cell, failure)) from failure.error
             if score and part.scores is None and part.succeeded.any():
-                part.scores = score(tile, part)
+                part.scores = scores_of(score, tile, part)
             with lock:
                 if score:
                     whole.absorb(job.tile, part)

@@ -20,6 +20,7 @@ from foldwise.engine.workers import Died, Unshippable, Worker
 from foldwise.predictions import Predictions
 from foldwise.request import Request
 from foldwise.shortcuts import Claim, Job
+from foldwise.shortcuts.base import tile_scale
 from foldwise.shortcuts.serve import Done, run_inline
 
 _THREAD_AFTER = 0.002  # seconds of work before another thread pays
@@ -38,11 +39,13 @@ def run_in_lanes(request: Request, jobs: list[Job], done: Done, cores: int | Non
 class _Run:
     def __init__(self, request: Request, jobs: list[Job], done: Done, cores: int) -> None:
         self.request, self.done, self.cores = request, done, cores
-        self.lanes = min(cores, len(jobs))
+        self.stateless = all(job.state is None for job in jobs)
+        # A shortcut's tiles grow with a long table, so fewer are held at once, with more threads each.
+        room = cores if self.stateless else max(2, int(cores / tile_scale(request)))
+        self.lanes = min(room, len(jobs))
         self.queue = deque(jobs)
         self.last_wave = len(jobs) % self.lanes or self.lanes
         self.claims = {job.claim for job in jobs}
-        self.stateless = all(job.state is None for job in jobs)
         self.parcel = Parcel(request)
         self.config = sklearn.get_config()
         self.lock, self.drained, self.settled = Lock(), Event(), Event()

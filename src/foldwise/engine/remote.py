@@ -18,6 +18,7 @@ import sklearn
 
 from foldwise import threads
 from foldwise.data import Array
+from foldwise.engine.scoring import scores_of
 from foldwise.engine.shipping import portable, recorded
 from foldwise.errors import InputError
 from foldwise.predictions import Predictions
@@ -106,7 +107,7 @@ class _Opened:
         with nullcontext() if threadsafe else _alone:
             part = replace(job, state=state).run(tile)
         if self.score and part.succeeded.any():
-            part.scores, part.values = self.score(tile, part), {}
+            part.scores, part.values = scores_of(self.score, tile, part), {}
         return portable(part)
 
     def _prepare(self, claim: Claim) -> tuple[Any, str | None, bool]:

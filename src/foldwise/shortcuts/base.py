@@ -56,17 +56,22 @@ def require_known(step: Step, known: Collection[str]) -> None:
         raise Declined(f"{step.kind.__name__} has parameters that it does not know: {listed(unknown)}")
 
 
+def tile_scale(request: Request) -> float:
+    """Past a million rows the budget grows with the table. Each tile reads its rows, so were tiles to hold
+    ever fewer candidates, time would grow with the square of the rows.
+    """
+    return max(1.0, len(request.data) / 1e6)
+
+
 def tiles_by_bytes(request: Request) -> list[Tile]:
-    """As few tiles as keep each one's predictions within `TILE_BYTES`, for work vectorised over splits."""
+    """As few tiles as keep each one's predictions within the budget, for work vectorised over splits."""
     truth = request.data.truth
     assert truth is not None
     width = len(truth.classes) if truth.classes is not None else truth.values[:1].size
     sizes = request.scored_sizes * (8 * width * max(len(request.outputs), 1))
-    candidates, splits = request.whole
-    batches = np.array_split(
-        candidates, min(ceil(sizes.max() * len(candidates) / TILE_BYTES), len(candidates))
-    )
-    filled = np.cumsum(sizes * len(batches[0])) // TILE_BYTES
+    (candidates, splits), budget = request.whole, int(TILE_BYTES * tile_scale(request))
+    batches = np.array_split(candidates, min(ceil(sizes.max() * len(candidates) / budget), len(candidates)))
+    filled = np.cumsum(sizes * len(batches[0])) // budget
     runs = np.split(splits, np.flatnonzero(filled[1:] != filled[:-1]) + 1)
     return [Tile(batch, run) for run in runs for batch in batches]
 
