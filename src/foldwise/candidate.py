@@ -130,7 +130,10 @@ def _is_plain(model: Any) -> bool:
     if type(model) is not Pipeline or model.get_params(deep=False).keys() != _PIPELINE_PARAMS:
         return False
     steps, memory = model.steps, model.memory
-    names = {name for name, _ in steps if isinstance(name, str) and "__" not in name} - _PIPELINE_PARAMS
+    if not isinstance(steps, list | tuple):
+        return False
+    pairs = (step for step in steps if isinstance(step, list | tuple) and len(step) == 2)
+    names = {name for name, _ in pairs if isinstance(name, str) and "__" not in name} - _PIPELINE_PARAMS
     caches = memory is None or isinstance(memory, str) or hasattr(memory, "cache")
     return (
         0 < len(names) == len(steps) and caches and model.verbose is False and model.transform_input is None

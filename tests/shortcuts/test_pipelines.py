@@ -50,3 +50,9 @@ def test_a_branch_may_end_in_passthrough():
 def test_shuffles_share_their_origins_steps():
     origin = Candidate(make_pipeline(StandardScaler(), Ridge()))
     assert origin.vary({}, lambda: np.arange(40)).steps is origin.steps
+
+
+@pytest.mark.parametrize("steps", [[Ridge()], [("m",)], [], None], ids=str)
+def test_a_malformed_pipeline_is_one_step(steps):
+    model = Pipeline(steps)
+    assert [step.template for step in Candidate(model).steps] == [model]
