@@ -1,6 +1,6 @@
 """How often the audit errs on generated tables, and what inference and an audit cost on a large one.
 
-python -m benchmarks.audit rates [--tables 16] [--seed 1000] [--only KIND]
+python -m benchmarks.audit rates [--tables 16] [--seed 2000] [--only KIND]
 python -m benchmarks.audit timings [--rows 1000000]
 """
 
@@ -142,7 +142,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["rates", "timings"])
     parser.add_argument("--tables", type=int, default=16, help="of each kind")
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2000)
     parser.add_argument("--only", action="append", metavar="KIND")
     parser.add_argument("--rows", type=int, default=1_000_000)
     given = parser.parse_args()

@@ -128,6 +128,11 @@ def test_states_get_both_scores_and_are_no_leak():
     assert found.code == "group" and not found.leak and found.with_leak > found.without_leak + 0.3
 
 
+def test_countless_small_levels_with_an_effect_are_reported():
+    table = customers(count=150, each=4, name="z", traits=0)
+    assert [each.columns for each in audited(table)] == [("z",)]
+
+
 def test_days_with_their_own_shocks_are_groups():
     table = customers(count=60, name="z", traits=0)
     (found,) = audited(table.assign(z=pd.Timestamp("2020") + pd.to_timedelta(table["z"], "D")))

@@ -67,7 +67,10 @@ def _weigh(sheet: Sheet, source: Candidate, rows: Array) -> _Entity | None:
     plenty = levels >= thresholds.MANY_LEVELS and share > thresholds.MOST_REPEAT
     if source.marked and plenty and (match or rough):
         return _Entity(source, codes, levels, match, effect, "strong")
-    return _Entity(source, codes, levels, match, effect, "weak" if source.marked or match else "hunch")
+    # So many small levels are no fixed set of categories, and a quick model is too coarse to learn them.
+    countless = levels >= max(thresholds.COUNTLESS, len(repeated) / 10) and effect >= thresholds.LARGE_EFFECT
+    weak = source.marked or match or countless
+    return _Entity(source, codes, levels, match, effect, "weak" if weak else "hunch")
 
 
 def _codes(cells: pd.Series) -> Array:
