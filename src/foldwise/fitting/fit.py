@@ -3,8 +3,7 @@
 from math import isnan
 from typing import Any
 
-from sklearn.utils import get_tags
-
+from foldwise.candidate import is_pairwise
 from foldwise.data import Array, Data
 from foldwise.fitting.fitted import Fitted, features
 from foldwise.fitting.function import Function, Pending
@@ -44,4 +43,4 @@ def _require_winners(model: Any) -> None:
 def _pairwise(model: Any, data: Data) -> bool:
     # Tags are slow to read, so a study asks only where the features could be a kernel.
     possible = data.seed is None or getattr(data.X, "shape", ())[1:] == (len(data),)
-    return possible and hasattr(model, "__sklearn_tags__") and bool(get_tags(model).input_tags.pairwise)
+    return possible and is_pairwise(model)

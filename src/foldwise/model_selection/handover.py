@@ -11,7 +11,6 @@ import numpy as np
 import sklearn
 from scipy import sparse
 from sklearn.callback import FitCallback
-from sklearn.utils import get_tags
 
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -29,7 +28,7 @@ def require_servable(given: Mapping[str, Any]) -> None:
     require(all(_VALID[name](value) for name, value in given.items() if name in _VALID))
     require(not sklearn.get_config()["array_api_dispatch"])
     require(not _has_callbacks(given.get("search", given["estimator"])))
-    if get_tags(given["estimator"]).input_tags.pairwise:
+    if is_pairwise(given["estimator"]):
         X = given["X"]
         require((isinstance(X, np.ndarray) or sparse.issparse(X)) and X.shape == X.shape[:1] * 2)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import sklearn
 
-from foldwise.candidate import library, parts
+from foldwise.candidate import all_parts, library
 from foldwise.data import Array, take
 from foldwise.engine import Engine
 from foldwise.model_selection.weights import CONVENTIONAL
@@ -86,7 +86,7 @@ class _Lean(Refit):
 
 def _leaves_rows_alone(tile: Request) -> bool:
     """Whether no part of a model can work in place: none is the user's own code, or told not to copy."""
-    for part in parts([(candidate.model, candidate.params) for candidate in tile.candidates]):
+    for part in all_parts(tile.candidates):
         if library(part) not in {*CONVENTIONAL, "builtins", "numpy"} or callable(part):
             return False
         if not all(getattr(part, name, True) for name in ("copy", "copy_X", "copy_x", "copy_X_train")):

@@ -6,8 +6,8 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from sklearn.metrics import check_scoring
-from sklearn.utils import get_tags
 
+from foldwise.candidate import is_pairwise
 from foldwise.data import Array, take
 from foldwise.fitting.fitted import features
 from foldwise.model_selection.scorers import SOLE, attempt, failed, is_plain, methods_of, number
@@ -79,4 +79,4 @@ def _require_methods(model: Any, scorers: Mapping[str, Any]) -> None:
 
 
 def features_of(fit: Fit, rows: Array) -> Any:
-    return features(fit.data.X, rows, fit.train if get_tags(fit.model).input_tags.pairwise else None)
+    return features(fit.data.X, rows, fit.train if is_pairwise(fit.model) else None)
