@@ -12,6 +12,8 @@ import sklearn
 from scipy import sparse
 from sklearn.callback import FitCallback
 
+from foldwise.candidate import is_pairwise
+
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
 
