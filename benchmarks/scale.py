@@ -20,11 +20,11 @@ ALPHAS = {"alpha": np.logspace(-3, 6, 100)}
 
 
 def store(options):
-    """Forests whose fits take about 0.1 s, on one core, each time with a new store."""
+    """Forests whose smallest fits take about 0.1 s, on one core, each time with a new store."""
     X, y = make_classification(2000, 20, random_state=0)
     forest = RandomForestClassifier(random_state=0)
     began = process_time()
-    forest.fit(X[:1600], y[:1600])
+    forest.fit(X[:1200], y[:1200])  # as many rows as an inner fit has
     forest.set_params(n_estimators=max(1, round(100 * 0.1 / (process_time() - began))))
     for name, model in {"5 folds": forest, "nested": fw.tune(forest, {"min_samples_leaf": [1, 2]})}.items():
         spent = {False: [], True: []}

@@ -2,6 +2,7 @@ import os
 import threading
 import time
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_info
 
 import foldwise as fw
+from foldwise.candidate import Candidate
 from foldwise.engine import Engine
+from foldwise.fitting import Function
 from foldwise.shortcuts import Refit, Shortcut
 from tests.samples import numbers
 from tests.shortcuts.oracle import assert_like_refit, make_request
@@ -105,3 +108,9 @@ def test_progress_counts_up_to_every_fit():
     calls = []
     Engine(1, (Refit(),), lambda *call: calls.append(call)).run(make_request(Ridge(), *numbers(), cv=3))
     assert calls == [(0, 3), (1, 3), (2, 3), (3, 3)]
+
+
+def test_a_plain_function_never_shares_a_process_with_itself():
+    request = make_request(Ridge(), *numbers())
+    function = replace(request, candidates=(Candidate(Function(lambda fold: 0)),))
+    assert Refit().threadsafe(request) and not Refit().threadsafe(function)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from foldwise.cli.console import as_options
 from foldwise.cli.options import Output
 from foldwise.cli.outcome import Outcome, show
+from foldwise.cli.remedies import as_options
 from foldwise.cli.writing import require_writable
 from foldwise.results import Comparison
 from foldwise.results.saved.stored import Unfinished, load_with_test

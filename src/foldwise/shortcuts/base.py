@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.candidate import Candidate, Step, all_parts, library
+from foldwise.fitting import Function
 from foldwise.predictions import Predictions, Tile
 from foldwise.request import Request
 from foldwise.text import listed
@@ -78,6 +79,8 @@ def tiles_by_bytes(request: Request) -> list[Tile]:
 
 def _threadsafe(part: Any) -> bool:
     """Code of the user's own may keep global state, and libsvm and liblinear share one random generator."""
+    if isinstance(part, Function):  # ours, but only around the user's
+        return False
     if isinstance(part, type) or (callable(part) and not hasattr(part, "fit")):
         return str(getattr(part, "__module__", "")).partition(".")[0] in _TRUSTED
     if type(part).__module__.startswith("sklearn.svm"):
