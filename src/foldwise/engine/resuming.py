@@ -28,9 +28,8 @@ class Keeper:
 
     def execute(self, execute: Execute, request: Request, jobs: list[Job], done: Done) -> None:
         data = self.keys.data(request.data)
-        for holder in (request.data, *request.candidates) if data else (request.data,):
-            if obstacle := self.keys.obstacle(holder):
-                self.store.tell(obstacle, obstacle)
+        for obstacle in self.keys.obstacles_to(request):
+            self.store.tell(obstacle, obstacle)
         if data is None:
             return execute(request, jobs, done)
         ledger = Ledger(self.store, self.keys, request, data)

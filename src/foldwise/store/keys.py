@@ -45,10 +45,11 @@ class Keys:
             candidate, lambda: (candidate.build(), candidate.shuffle and candidate.shuffle()), "the model"
         )
 
-    def obstacle(self, holder: Data | Candidate) -> str | None:
-        """Why it has no key, if it has none."""
-        key = self.data(holder) if isinstance(holder, Data) else self.candidate(holder)
-        return None if key else self.obstacles[holder]
+    def obstacles_to(self, request: Request) -> list[str]:
+        """Why its data, or any of its candidates, has no key."""
+        if self.data(request.data) is None:
+            return [self.obstacles[request.data]]
+        return [self.obstacles[each] for each in request.candidates if self.candidate(each) is None]
 
     def splits(self, tile: Request) -> list[bytes]:
         """From the rows that each split trains on and those that it predicts, in their order."""

@@ -53,7 +53,7 @@ def unpack_rows(fields: dict[str, Any], columns: dict[str, Any]) -> Data:
 
 
 def _span(span: Span | None) -> tuple[float, str | None] | None:
-    return span and (span.count, span.unit)
+    return None if span is None else (span.count, span.unit)
 
 
 def _zone_name(zone: tzinfo | None) -> str | float | None:
