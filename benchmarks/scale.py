@@ -43,7 +43,7 @@ def dask(options):
     from distributed import Client, LocalCluster
 
     X, y = make_classification(4000, 20, random_state=0)
-    tuned = fw.tune(RandomForestClassifier(50), {"min_samples_leaf": [1, 3], "max_features": [2, 4]})
+    tuned = fw.tune(RandomForestClassifier(20), {"min_samples_leaf": [1, 3], "max_features": [2, 4]})
     cluster = partial(LocalCluster, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with (
         cluster(n_workers=1, scheduler_kwargs={"dashboard": False}) as one,
@@ -54,7 +54,7 @@ def dask(options):
         studies = {n: fw.Study(X, y, infer=False, executor=c) for n, c in {1: first, 2: second}.items()}
         for study in studies.values():
             study.run(RandomForestClassifier(2))  # the workers import scikit-learn
-        seconds, results = race({n: partial(study.run, tuned) for n, study in studies.items()}, seconds=40)
+        seconds, results = race({n: partial(study.run, tuned) for n, study in studies.items()}, rounds=2)
     equal = results[1].predictions.equals(results[2].predictions)
     print(
         f"dask: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: "
