@@ -21,6 +21,7 @@ from tests.samples import numbers
 
 
 def texts(page, tag):
+    page = re.sub("</?span[^>]*>", "", page)
     return [unescape(each) for each in re.findall(rf"<{tag}\b[^>]*>(.*?)</{tag}>", page, re.DOTALL)]
 
 

@@ -25,7 +25,7 @@ class Ranking(Metric):
     def tally(self, batch: Batch) -> Array:
         tally = np.zeros((len(self.read(batch)), len(batch.segments), 2))
         with np.errstate(all="ignore"):
-            for segments, ranked in rank(batch, self._sides(batch)):
+            for segments, ranked in rank(batch, self.sides(batch)):
                 score = (ranked.average_precision() if self.precision else ranked.auc()).clip(max=1)
                 score = np.where(np.isnan(ranked.scores[..., :1]), np.nan, np.where(ranked.defined, score, 0))
                 tally[:, segments] += np.concatenate([score, ranked.defined], axis=-1)
@@ -40,7 +40,7 @@ class Ranking(Metric):
         distances = (self.folds(tally) - self.average(tally))[..., None]
         scored = np.add.reduceat(counts > 0, starts[:-1], axis=1).repeat(np.diff(starts), axis=1)
         with np.errstate(all="ignore"):
-            for segments, ranked in rank(batch, self._sides(batch)):
+            for segments, ranked in rank(batch, self.sides(batch)):
                 part = ranked.average_precision_moves() if self.precision else ranked.auc_moves()
                 part += ranked.shares() * distances[:, segments]
                 part = np.where(ranked.defined, part / (counts * scored)[:, segments, None], 0)
@@ -58,7 +58,7 @@ class Ranking(Metric):
             "different models, which is biased. Use cv=fw.kfold(), or another metric."
         )
 
-    def _sides(self, batch: Batch) -> list[tuple[Array, Array]]:
+    def sides(self, batch: Batch) -> list[tuple[Array, Array]]:
         """For each class or label, which entries have it and their scores for it."""
         y, scores, positive = batch.y, self.read(batch), int(batch.truth.positive != 0)
         if batch.truth.task == "multilabel":

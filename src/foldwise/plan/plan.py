@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from itertools import chain
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -58,8 +58,16 @@ class Plan:
         for folds in self.rounds:
             yield from folds
 
-    def __getitem__(self, split: int) -> tuple[Array, Array]:
-        split = range(len(self))[split]
+    @overload
+    def __getitem__(self, split: int) -> tuple[Array, Array]: ...
+    @overload
+    def __getitem__(self, split: slice) -> list[tuple[Array, Array]]: ...
+    def __getitem__(self, split: int | slice) -> tuple[Array, Array] | list[tuple[Array, Array]]:
+        if isinstance(split, slice):
+            return [self[each] for each in range(len(self))[split]]
+        if not -len(self) <= split < len(self):
+            raise IndexError(f"There is no split {split} in a plan of {len(self):,}. They count from 0.")
+        split %= len(self)
         return self.train(split), self.validation(split)
 
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:

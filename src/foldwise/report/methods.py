@@ -9,14 +9,14 @@ from foldwise.metrics import walks_forward
 from foldwise.report import phrases
 from foldwise.report.subject import Subject
 from foldwise.results.provenance import ELSEWHERE
-from foldwise.text import counted, listed, plain
+from foldwise.text import counted, listed, plain, quote
 
 if TYPE_CHECKING:
     from foldwise.plan import Plan
 
 
 def methods(subject: Subject) -> str:
-    parts = _design, _roles, _fitting, _scoring, _uncertainty, _software
+    parts = _design, _roles, _fitting, _scoring, _uncertainty, _chance, _doubts, _software
     return " ".join(sentence for part in parts for sentence in part(subject))
 
 
@@ -115,6 +115,23 @@ def _uncertainty(subject: Subject) -> Iterator[str]:
             ", with p-values corrected for all pairs by Holm's method" if len(subject.comparison) > 2 else ""
         )
         yield f"Models were compared through their paired differences{holm}."
+
+
+def _chance(subject: Subject) -> Iterator[str]:
+    if test := subject.permutation:
+        runs = counted(len(test.null), "run")
+        yield f"A permutation test set the score against {runs} with the target {test.shuffled}."
+
+
+def _doubts(subject: Subject) -> Iterator[str]:
+    """The paragraph is copied without the findings, so it must not read clean where the run was not."""
+    findings = (subject.comparison or subject.result).findings
+    if any(finding.code == "prepared-outside" for finding in findings):
+        yield "The table shows signs of having been prepared as a whole before it was split."
+    if leaks := [finding for finding in findings if finding.leak and finding.leads]:
+        columns = dict.fromkeys(column for finding in leaks for column in finding.columns)
+        where = f", through {listed(map(quote, columns))}" if columns else ""
+        yield f"A check for leakage found that the scores may be too good{where}; this was not corrected."
 
 
 def _software(subject: Subject) -> Iterator[str]:

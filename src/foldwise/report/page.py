@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from foldwise.results import Comparison, Curve, PermutationTest, Result
 
 _OVERVIEW = "scores", "differences", "training"
-_MOST_OUTPUTS, _MOST_LEVELS = 4, 40
+_MOST_OUTPUTS = 4
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,9 @@ def write_report(
     reword: Reword = str,
 ) -> Path:
     """`by`, `curves`, `permutation` and `test` are about the result, or the best model of a comparison."""
-    path, subject = _checked(path), Subject.of(shown, by=by, test=_tested(test))
     curves = curves if isinstance(curves, Sequence) else [curves]
+    _check_additions(curves, permutation, test)
+    path, subject = _checked(path), Subject.of(shown, by=by, test=test, permutation=permutation)
     result, findings = subject.result, [*shown.findings, *(test.findings if test else ())]
     notes = [*result.plan.notes, *shown.notes, *(test.notes if test else ()), *notes]
     page = render(
@@ -60,7 +61,7 @@ def write_report(
         findings=list(dict.fromkeys(findings)),
         notes=list(dict.fromkeys(notes)),
         reword=reword,
-        sections=list(_sections(subject, curves, permutation)),
+        sections=list(_sections(subject, curves)),
         methods=methods(subject),
         facts=list(_facts(subject, command)),
     )
@@ -84,10 +85,18 @@ def _checked(given: str | PathLike[str]) -> Path:
     return path
 
 
-def _tested(test: "Result | None") -> "Result | None":
+def _check_additions(curves: Sequence[Any], permutation: Any, test: Any) -> None:
+    from foldwise.results import Curve, PermutationTest
+
+    if not all(isinstance(curve, Curve) for curve in curves):
+        raise InputError(
+            "curves holds something that is no curve. "
+            "Pass what study.learning_curve or study.validation_curve returns."
+        )
+    if not isinstance(permutation, PermutationTest | None):
+        raise InputError("permutation is not a permutation test. Pass what study.permutation_test returns.")
     if test is not None and getattr(getattr(test, "plan", None), "kind", None) != "test":
         raise InputError("test is not a result on the test set. Pass what study.test(model) returns.")
-    return test
 
 
 def _answer(subject: Subject) -> Iterator[str]:
@@ -99,9 +108,7 @@ def _answer(subject: Subject) -> Iterator[str]:
         yield phrases.answer(subject.tested_name, score, test.plan)
 
 
-def _sections(
-    subject: Subject, curves: Sequence["Curve"], permutation: "PermutationTest | None"
-) -> Iterator[Section]:
+def _sections(subject: Subject, curves: Sequence["Curve"]) -> Iterator[Section]:
     kinds, of = applying(subject), f" of {plain(subject.name)}" if subject.comparison else ""
     overview = [_picture(subject, kind) for kind in kinds if kind in _OVERVIEW]
     yield Section("Scores", pictures=overview, tables=_score_tables(subject))
@@ -109,7 +116,7 @@ def _sections(
     detail = [kind for kind in kinds if kind not in (*_OVERVIEW, "folds", "by", "tuning")]
     yield _predictions(subject, f"Predictions{of}", detail)
     if "by" in kinds:
-        levels = tables.largest(subject.breakdown, _MOST_LEVELS)
+        levels = tables.largest(subject.breakdown, tables.MOST_LEVELS)
         title = f"Scores{of} by {plain(levels.index.name or 'value')}"
         notes = [tables.left_out(len(levels), len(subject.breakdown))]
         yield Section(title, (), [_picture(subject, "by")], [tables.breakdown(levels)], notes)
@@ -117,12 +124,25 @@ def _sections(
         if tuned := result.tuning:
             drawn = picture(KINDS["tuning"].title, searches.candidates, tuned)
             title = f"Tuning of {plain(model)}" if subject.comparison else "Tuning"
-            yield Section(title, phrases.tuning(tuned, result), [drawn], [tables.tuning(tuned)])
-    checks = [picture(phrases.curve_title(curve), searches.curve, curve) for curve in curves]
-    checks += [picture("Against chance", searches.permutation, permutation)] if permutation else []
-    if checks:
-        notes = list(dict.fromkeys(note for curve in curves for note in curve.notes))
-        yield Section(f"Further checks{of}", pictures=checks, notes=notes)
+            lines = phrases.tuning(tuned, result)
+            if subject.test and (final := subject.test.tuning) and model == subject.tested_name:
+                lines.append(f"The fit for the test set chose {phrases.settings(final.params)}.")
+            yield Section(title, lines, [drawn], [tables.tuning(tuned)])
+    if curves or subject.permutation:
+        yield _checks(subject, f"Further checks{of}", curves)
+
+
+def _checks(subject: Subject, title: str, curves: Sequence["Curve"]) -> Section:
+    pictures = [picture(phrases.curve_title(curve), searches.curve, curve) for curve in curves]
+    notes = list(dict.fromkeys(note for curve in curves for note in curve.notes))
+    if subject.permutation:
+        pictures.append(picture("Against chance", searches.permutation, subject.permutation))
+    if subject.result.plan.repeats > 1 and (subject.permutation or any(c.along == "rows" for c in curves)):
+        notes.append(
+            "A learning curve and a test against chance take the first repeat alone, "
+            "so their scores can differ from those above."
+        )
+    return Section(title, pictures=pictures, notes=notes)
 
 
 def _score_tables(subject: Subject) -> list[Table]:

@@ -19,7 +19,7 @@ from foldwise.stats import Score
 if TYPE_CHECKING:
     import pandas as pd
 
-    from foldwise.results import Comparison, Result
+    from foldwise.results import Comparison, PermutationTest, Result
 
 
 class Reference(NamedTuple):
@@ -34,6 +34,7 @@ class Subject:
     result: "Result"  # of a comparison, the best
     comparison: "Comparison | None" = None
     test: "Result | None" = None
+    permutation: "PermutationTest | None" = None
     by: Any = None
     chosen_metric: str | None = None
     output: int = 0  # which one to draw, of several

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SCORE_HEADS = ["score", "95% interval", "folds (mean ± sd)", "train"]
 _MOST_CANDIDATES = 10
+MOST_LEVELS = 40  # of a breakdown
 
 
 class Table(NamedTuple):
@@ -47,8 +48,10 @@ def rivals(shown: "Comparison") -> Iterator[Table]:
     """One for each metric, with the best model on top."""
     single = len(shown[shown.best].plan) == 1
     for metric in dict.fromkeys([shown.metric, *shown[shown.best].estimates]):
-        having = (name for name in shown.ranking if metric in shown[name])
-        rows = [[name, *_score_cells(shown[name][metric], single)] for name in having]
+        having = {name: shown[name][metric] for name in shown.ranking if metric in shown[name]}
+        # A baseline's r2 of -0.000196 needs no more decimals than the best model's score.
+        least = phrases.scale_of(shown[shown.best][metric])
+        rows = [[name, *_score_cells(score, single, least)] for name, score in having.items()]
         yield Table([metric, *_SCORE_HEADS], rows)
 
 
@@ -118,11 +121,11 @@ def varied(tuned: "Tuning") -> list[str]:
 
 
 def cell(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else " ".join(str(value).split())
+    return f"{value:z.6g}" if isinstance(value, float) else " ".join(str(value).split())
 
 
-def _score_cells(score: "Score", single: bool) -> list[str]:
-    like = phrases.scale_of(score)
+def _score_cells(score: "Score", single: bool, least: float = 0) -> list[str]:
+    like = max(phrases.scale_of(score), min(least, 1))
     spread = not single and np.isfinite(score.mean)
     return [
         number(score.value, like),

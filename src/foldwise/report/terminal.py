@@ -13,7 +13,7 @@ from foldwise.text import counted, plain
 if TYPE_CHECKING:
     import pandas as pd
 
-    from foldwise.results import Comparison, Curve, Explanation, Finding, PermutationTest, Result
+    from foldwise.results import Comparison, Curve, Explanation, Finding, PermutationTest, Result, Tuning
 
 # Remedies name Python's arguments. The command line passes a function that names its options instead.
 Reword: TypeAlias = Callable[[str], str]
@@ -50,7 +50,7 @@ def comparison(shown: "Comparison", reword: Reword = str) -> str:
 
 
 def findings(found: Iterable["Finding"], reword: Reword = str) -> str:
-    return paragraph(f"[{finding.code}] {reword(finding.message)}" for finding in found)
+    return join(*(paragraph([f"[{finding.code}] {reword(finding.message)}"]) for finding in found))
 
 
 def curve(shown: "Curve") -> str:
@@ -73,7 +73,12 @@ def explanation(shown: "Explanation") -> str:
 
 
 def breakdown(frame: "pd.DataFrame") -> str:
-    return table(*tables.breakdown(frame))
+    levels = tables.largest(frame, tables.MOST_LEVELS)
+    return join(table(*tables.breakdown(levels)), tables.left_out(len(levels), len(frame)).strip())
+
+
+def tuning(shown: "Tuning") -> str:
+    return join(paragraph([phrases.choice(shown)]), table(*tables.tuning(shown)))
 
 
 def table(heads: Sequence[Any], rows: Sequence[Sequence[Any]]) -> str:

@@ -29,6 +29,11 @@ class Comparison(Shown):
 
         Where they differ in their number of repeats, the first repeat is compared.
         """
+        if not isinstance(results, Mapping) or not all(isinstance(each, Result) for each in results.values()):
+            raise InputError(
+                'Comparison.of takes results by name, as in {"a": study.run(one), "b": study.run(other)}. '
+                "For models, use study.compare."
+            )
         if len(results) < 2:
             raise InputError(f"Cannot compare {counted(len(results), 'result')}. Pass two or more.")
         if len({result.plan.repeats for result in results.values()}) > 1:

@@ -1,6 +1,6 @@
 """One model's scores on one plan."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -47,7 +47,10 @@ class Result(Shown):
         return self.estimates.get(metric) or self.estimates[plain_name(metric)]
 
     def __contains__(self, metric: str) -> bool:
-        return metric in self.estimates or plain_name(metric) in self.estimates
+        return metric in self.estimates or plain_name(str(metric)) in self.estimates
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.estimates)
 
     @property
     def data(self) -> Data:

@@ -9,12 +9,13 @@ import pandas as pd
 
 from foldwise.data import Array
 from foldwise.plan import Plan
+from foldwise.report import terminal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tuning:
     metric: str
     candidates: tuple[dict[str, Any], ...]
@@ -56,6 +57,9 @@ class Tuning:
         from foldwise.report.plots import on_axes, searches
 
         return on_axes(ax, searches.candidates, self)
+
+    def __repr__(self) -> str:
+        return terminal.tuning(self)
 
     def _repr_html_(self) -> str:
         from foldwise.report import notebook

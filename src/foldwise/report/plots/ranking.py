@@ -97,17 +97,10 @@ def _curves(subject: Subject, shape: Shape) -> tuple[Array, bool]:
         batch = batch.take(style.sampled(entries, _MOST_SCORES // columns))
     spans = [slice(*bounds) for bounds in pairwise(batch.segments.bounds) if bounds[1] > bounds[0]]
     curves = [
-        [_curve(has[span], score[span], _weights(batch, span), shape) for span in spans]
-        for has, score in _sides(batch.y[0], ranker(subject).read(batch)[0], subject.truth.positive)
+        [_curve(has[0, span], score[0, span], _weights(batch, span), shape) for span in spans]
+        for has, score in ranker(subject).sides(batch)
     ]
     return np.array(curves).transpose(0, 2, 1), batch is not whole
-
-
-def _sides(y: Array, scores: Array, positive: int | None) -> list[tuple[Array, Array]]:
-    """For each curve, which rows have its class, and their scores for it."""
-    if positive is None:
-        return [(y[:, at] == 1 if y.ndim == 2 else y == at, score) for at, score in enumerate(scores.T)]
-    return [(y == positive, scores[:, positive] if scores.ndim == 2 else scores if positive else -scores)]
 
 
 def _weights(batch: Batch, span: slice) -> Array:

@@ -40,7 +40,7 @@ def candidates(ax: Axes, tuned: "Tuning") -> str:
     varied = tables.varied(tuned)
     if len(varied) == 1:
         style.rows(ax, [tables.cell(tuned.candidates[each].get(varied[0], "default")) for each in shown])
-        ax.set_ylabel(style.label(varied[0], 20))
+        ax.set_ylabel(style.label(varied[0].rpartition("__")[2], 20))
     else:
         style.rows(ax, [f"no. {each}" for each in shown])
     style.numbers(ax.xaxis)
