@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foldwise.cli.console import as_options
+from foldwise.cli.remedies import as_options
 
 LINEAR = "run shops.csv --target y --model linear"
 
@@ -78,10 +78,14 @@ def test_a_few_whole_numbers_are_classes_and_the_option_is_named(foldwise):
     assert "--task regression" in foldwise("run shops.csv --target shop --model baseline").stdout
 
 
-def test_labels_stay_text_in_a_spreadsheet(foldwise):
-    pd.DataFrame({"x": np.arange(20.0) % 7, "y": ["=1+1", "b"] * 10}).to_csv("labels.csv", index=False)
-    foldwise("run labels.csv --target last --model baseline --predictions out.csv")
-    assert set(pd.read_csv("out.csv")["truth"]) == {"'=1+1", "b"}
+def test_labels_stay_text_in_a_spreadsheet_and_can_be_scored_again(foldwise):
+    labels = ["=1+1", "b", "10-19", "'s Gravendeel"]
+    pd.DataFrame({"x": np.arange(40.0) % 4, "y": labels * 10}).to_csv("labels.csv", index=False)
+    shared = "labels.csv --target last --no-infer --cv 5 --json"
+    ran = foldwise(f"run {shared} --model linear --predictions linear.csv")
+    assert set(pd.read_csv("linear.csv")["truth"]) == {"'=1+1", "b", "'10-19", "'s Gravendeel"}
+    scored = foldwise(f"score {shared} --from linear.csv")
+    assert scored["models"]["linear"]["accuracy"]["folds"] == ran["models"]["linear"]["accuracy"]["folds"]
 
 
 @pytest.mark.parametrize(
@@ -95,6 +99,14 @@ def test_labels_stay_text_in_a_spreadsheet(foldwise):
         (f"{LINEAR} --cv lo", 'There is no --cv "lo".'),
         (f"{LINEAR} --cv loo --repeats 2", "--repeats cannot be used with loo."),
         (f"{LINEAR} --cv spatial", "Add --space X Y and --size 1."),
+        (f"{LINEAR} --cv 0.2", "For one such split, use --share 0.2."),
+        (f"{LINEAR} --repeats 2 --no-shuffle", "Use --repeats 1, or leave out --no-shuffle."),
+        (f"{LINEAR} --time day --cv 400", "Use --cv walk-forward --folds "),
+        (f"{LINEAR} --space x shop --size 100", "or --folds "),
+        (f"{LINEAR} --cv purged --no-infer", "--time, or add a column of row numbers for it if"),
+        (f"{LINEAR} --permutations 0", "--permutations is 0."),
+        (f"{LINEAR} --predictions out.xlsx", '"out.xlsx" would be written as CSV.'),
+        ("split shops.csv -o folds.parquet", '"folds.parquet" would be written as CSV.'),
         (f"{LINEAR} --final", "--final needs a test set."),
         (f"{LINEAR} --metric roc_auc", "roc_auc"),
         (f"{LINEAR} --by town", 'There is no column "town" for --by.'),
@@ -110,12 +122,29 @@ def test_bad_input_is_status_2_with_one_message(foldwise, line, message):
     assert message in done.stderr.splitlines()[-1] and not done.stdout
 
 
-def test_remedies_name_options_and_leave_the_users_text_alone():
-    said = 'Use group=["a", "b c"], task="regression" or infer=False for "cv=3", with time=.'
-    assert (
-        as_options(said)
-        == 'Use --group "a" --group "b c", --task regression or --no-infer for "cv=3", with --time.'
-    )
+@pytest.mark.parametrize(
+    ("said", "options"),
+    [
+        ('group=["a", "b c"], task="regression"', "--group a --group 'b c', --task regression"),
+        ('infer=False for "cv=3", with time=.', '--no-infer for "cv=3", with --time.'),
+        ('drop=["size [m]", "$price"].', "--drop 'size [m]' --drop '$price'."),
+        ('cv=fw.spatial("x (km)", "y", size=0.5).', "--space 'x (km)' y --size 0.5."),
+        ("cv=fw.purged(3), or cv=fw.kfold()", "--cv purged --folds 3, or --cv 5"),
+        ("the first in metrics=.", "the first in --metric."),
+    ],
+)
+def test_remedies_name_options_and_leave_the_users_text_alone(said, options):
+    assert as_options(said) == options
+
+
+def test_a_column_of_many_values_does_not_flood_the_terminal(foldwise):
+    text = foldwise(f"{LINEAR} --by x").stdout
+    assert len(text.splitlines()) < 70 and "Shown: the 40 of 360 values" in text
+    assert len(foldwise(f"{LINEAR} --by x --json")["by"]) == 360
+
+
+def test_a_score_from_the_first_repeat_says_so(foldwise):
+    assert "against chance, on the first repeat" in foldwise(f"{LINEAR} --permutations 3").stdout
 
 
 def test_the_demo_shows_both_scores(foldwise):

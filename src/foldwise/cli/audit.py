@@ -3,9 +3,9 @@
 import typer
 
 from foldwise.cli import outcome
-from foldwise.cli.console import as_options
 from foldwise.cli.opening import open_study
 from foldwise.cli.options import Folds, Roles, Source
+from foldwise.cli.remedies import as_options
 from foldwise.errors import InputError
 from foldwise.report import phrases, terminal
 from foldwise.text import quote

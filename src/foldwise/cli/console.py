@@ -1,7 +1,6 @@
 """What goes to standard error, and the exit status."""
 
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -10,37 +9,13 @@ from typing import Any
 
 import typer
 
+from foldwise.cli.remedies import as_options
 from foldwise.errors import FitError, FoldwiseError
 from foldwise.text import plain, quote
-
-_ARGUMENTS = (
-    "cv|test|task|positive|target|group|time|horizon|weight|drop|seed|repeats|window|period|embargo|buffer"
-)
-# A remedy names Python's arguments; here it names the options. Quoted text is the user's, and is left alone.
-_REMEDY = re.compile(
-    rf'"[^"\n]*"|\b({_ARGUMENTS})=(fw\.\w+\(\d*\)|"[^"\n]*"|\[[^]\n]*\]|\d+(?:\.\d+)?|)|\binfer=False'
-)
 
 
 def say(message: object) -> None:
     print("\n".join(map(plain, str(message).splitlines())), file=sys.stderr)
-
-
-def as_options(message: str) -> str:
-    return _REMEDY.sub(_as_option, message)
-
-
-def _as_option(match: re.Match[str]) -> str:
-    name, value = match.groups()
-    if name is None:
-        return "--no-infer" if match[0] == "infer=False" else match[0]
-    if value.startswith("["):
-        return " ".join(f"--{name} {each}" for each in re.findall(r'"[^"]*"', value))
-    if splitter := re.fullmatch(r"fw\.(\w+)\((\d*)\)", value):
-        kind, count = splitter.groups()
-        value = {"leave_one_out": "loo", "kfold": count or "5"}.get(kind, kind.replace("_", "-"))
-    word = re.fullmatch(r'"(\w+)"', value)
-    return f"--{name} {word[1] if word else value}".rstrip()
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from math import isfinite
@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.cli.console import as_options
 from foldwise.cli.options import Output
-from foldwise.cli.writing import require_writable, write_csv
+from foldwise.cli.remedies import as_options
+from foldwise.cli.writing import require_csv, require_writable, write_csv
 from foldwise.data import Data
 from foldwise.data.columns import find_column
 from foldwise.plan import Plan
@@ -36,6 +36,7 @@ class Outcome:
 def check_output(output: Output, study: Study, inputs: list[str | None]) -> None:
     """Refuse before any fit what `show` could not do after them."""
     require_writable([output.predictions, output.report], inputs)
+    require_csv(output.predictions)
     if output.report:
         from foldwise.report.page import check_name
 
@@ -93,22 +94,26 @@ def study_fields(data: Data, plan: Plan, findings: Sequence[Finding]) -> dict[st
 
 
 def _text(outcome: Outcome, by: pd.DataFrame | None) -> str:
-    name = plain(outcome.best.name)
-    sections = {
-        f"{name}, by {plain(by.index.name)}" if by is not None else "": by is not None
-        and terminal.breakdown(by),
-        **{f"{name}, along {plain(curve.along)}": curve for curve in outcome.curves},
-        f"{name}, against chance": outcome.permutation,
-    }
-    if outcome.test:
-        sections[f"{plain(outcome.test.name)}, on the test set"] = terminal.scores(outcome.test, as_options)
     return terminal.join(
         terminal.comparison(outcome.comparison, as_options)
         if outcome.comparison
         else terminal.result(outcome.best, as_options),
         terminal.paragraph(outcome.notes),
-        *(f"{title}:\n{body}" for title, body in sections.items() if body),
+        *(f"{title}:\n{body}" for title, body in _sections(outcome, by)),
     )
+
+
+def _sections(outcome: Outcome, by: pd.DataFrame | None) -> Iterator[tuple[str, object]]:
+    name = plain(outcome.best.name)
+    first = ", on the first repeat" if outcome.best.plan.repeats > 1 else ""
+    if by is not None:
+        yield f"{name}, by {plain(by.index.name)}", terminal.breakdown(by)
+    for curve in outcome.curves:
+        yield f"{name}, along {plain(curve.along)}{first if curve.along == 'rows' else ''}", curve
+    if outcome.permutation:
+        yield f"{name}, against chance{first}", outcome.permutation
+    if outcome.test:
+        yield f"{plain(outcome.test.name)}, on the test set", terminal.scores(outcome.test, as_options)
 
 
 def _fields(outcome: Outcome, by: pd.DataFrame | None) -> dict[str, Any]:

@@ -26,6 +26,8 @@ def run(source: Source, roles: Roles, folding: Folds, models: Models, output: Ou
 
 def _run(source: Source, roles: Roles, folding: Folds, models: Models, output: Output, client: Any) -> None:
     curve = models.validation_curve and _parameter_values(models.validation_curve)
+    if models.permutations is not None and models.permutations < 1:
+        raise InputError(f"--permutations is {models.permutations}. Use 1 or more, such as 99.")
     study = open_study(
         source,
         roles,

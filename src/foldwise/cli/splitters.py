@@ -1,5 +1,6 @@
 """From the fold options to the `cv` of a study."""
 
+import re
 from typing import Any
 
 from foldwise import splits
@@ -29,6 +30,8 @@ def choose_cv(options: Folds) -> Any:
     if kind is None and given.keys() <= {"folds"}:
         return given.get("folds")
     kind = kind or max(_OPTIONS, key=lambda each: len(given.keys() & set(_OPTIONS[each])))
+    if re.fullmatch(r"0?\.\d+|\d+%", kind):
+        raise InputError(f"--cv is {quote(kind)}, which is a share. For one such split, use --share {kind}.")
     if kind not in _OPTIONS and "." not in kind and "/" not in kind:
         raise InputError(
             f"There is no --cv {quote(options.cv)}. Use a number, {', '.join(_OPTIONS)} or a fold file."

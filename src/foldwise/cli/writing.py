@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from foldwise.errors import InputError
+from foldwise.plan.ids import guarded
 from foldwise.text import quote
+
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".feather", ".json", ".html", ".tsv")
 
 
 def require_writable(outputs: Iterable[Path | None], inputs: Iterable[str | None]) -> None:
@@ -23,15 +27,18 @@ def require_writable(outputs: Iterable[Path | None], inputs: Iterable[str | None
         taken.append(path.resolve())
 
 
+def require_csv(path: Path | None) -> None:
+    """Under another format's name, the file would not open."""
+    if path and path.suffix.casefold() in _NOT_CSV:
+        raise InputError(f"{quote(path)} would be written as CSV. End the name in .csv.")
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Labels that a spreadsheet would run as formulas get a leading apostrophe."""
-    texts = {name: column.map(as_cell) for name, column in table.items() if column.dtype.kind not in "biuf"}
+    """Labels that a spreadsheet would run or rewrite get a leading apostrophe."""
+    texts = {name: _as_text(column) for name, column in table.items() if infer_dtype(column) == "string"}
     table.assign(**texts).to_csv(path, index=False)
 
 
-def as_cell(value: object) -> object:
-    return (
-        f"'{value}"
-        if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-        else value
-    )
+def _as_text(labels: pd.Series) -> pd.Series:
+    bare = pd.Series([label for label in labels.dropna().unique() if not label.startswith("'")], dtype=object)
+    return labels.map(dict(zip(bare, guarded(bare), strict=True))).fillna(labels)
