@@ -39,11 +39,18 @@ def test_the_methods_own_up_to_oversampling_before_the_split():
     assert "prepared as a whole before" in methods(Subject.of(study.run(LogisticRegression())))
 
 
+def test_copies_are_not_called_groups():
+    frame = table(200)
+    copied = fw.Study(frame.take(np.arange(300) % 200).reset_index(drop=True), "y").run(Ridge())
+    assert "300 rows, 200 distinct rows" in str(copied)
+    assert "Copies of a row were kept on one side" in methods(Subject.of(copied))
+
+
 def test_the_page_tells_the_final_choice_and_the_permutation_test(study, result, tmp_path):
     final = study.test(fw.tune(Ridge(), {"alpha": [1e6, 1]}))
     shuffled = study.permutation_test(Ridge(), 9)
     page = result.report(tmp_path / "a.html", test=final, permutation=shuffled).read_text(encoding="utf-8")
-    for words in ("for the test set chose alpha=1.", "against 9 runs", "take the first repeat alone"):
+    for words in ("for the test set chose alpha=1.", "the score with 9 runs", "take the first repeat alone"):
         assert words in page
 
 

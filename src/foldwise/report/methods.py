@@ -51,7 +51,9 @@ def _roles(subject: Subject) -> Iterator[str]:
     plan, data = subject.result.plan, subject.result.data
     group, time = data.group, data.time
     asked = plan.description.partition(": scores ")[2]  # given folds need not obey what was only inferred
-    if group and asked.startswith("a new "):
+    if group and asked.startswith(f"a new {phrases.COPIES}"):
+        yield "Copies of a row were kept on one side of every split."
+    elif group and asked.startswith("a new "):
         yield f"No {group.noun} had rows on both sides of a split{_inferred(group.inferred, 'grouping')}."
     if time and "later" in asked and plan.kind != "purged":
         gap = f", by at least {time.horizon}" if time.horizon else ""
@@ -120,7 +122,7 @@ def _uncertainty(subject: Subject) -> Iterator[str]:
 def _chance(subject: Subject) -> Iterator[str]:
     if test := subject.permutation:
         runs = counted(len(test.null), "run")
-        yield f"A permutation test set the score against {runs} with the target {test.shuffled}."
+        yield f"A permutation test compared the score with {runs} with the target {test.shuffled}."
 
 
 def _doubts(subject: Subject) -> Iterator[str]:

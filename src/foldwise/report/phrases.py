@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from foldwise.results import Comparison, Curve, PermutationTest, Result, Tuning
     from foldwise.stats import Score
 
+COPIES = "distinct row"  # what inference calls a group of equal rows
+
 
 def number(value: float | None, like: float | None = None) -> str:
     """Three decimals near 1 and four figures elsewhere, judged by `like` so that a row lines up."""
@@ -190,6 +192,8 @@ def _rows(data: Data, plan: Plan) -> str:
 def _groups(data: Data, rows: Array) -> str:
     assert data.group is not None
     count = counted(int(np.count_nonzero(np.bincount(data.group.codes[rows]))), "group")
+    if data.group.noun == COPIES:
+        return count.replace("group", COPIES)
     if data.group.inferred and data.group.names and data.group.noun not in data.group.names:  # its prefix
         return f"{count} by {data.group.noun}"
     return f"{count} in {listed(map(quote, data.group.names))}" if data.group.names else count
