@@ -71,7 +71,9 @@ class Request:
         runs = list(self.plan.by_round(self.splits))
         parts = [each.validations(folds) for each, folds in runs]
         if self.training == "sample":
-            parts += [r.training_samples(f, p.sizes) for (r, f), p in zip(runs, parts, strict=True)]
+            parts += [
+                r.training_samples(f, self._sampled(p.sizes)) for (r, f), p in zip(runs, parts, strict=True)
+            ]
         elif self.training == "all":
             parts += [Segments.of([self.plan.train(split) for split in self.splits.tolist()])]
         return Segments.join(parts)
@@ -82,7 +84,15 @@ class Request:
         validated: Array = self.plan.validation_sizes[self.splits]
         if self.training == "none":
             return validated
-        return validated + (validated if self.training == "sample" else self.plan.train_sizes[self.splits])
+        return validated + (
+            self._sampled(validated) if self.training == "sample" else self.plan.train_sizes[self.splits]
+        )
+
+    def _sampled(self, validated: Array) -> Array:
+        """How many training rows to predict. Groups get as many as are validated, since the interval
+        reads them group by group.
+        """
+        return validated if self.data.group else np.clip(validated // 5, np.minimum(validated, 500), None)
 
     def segments(self, splits: Array) -> Array:
         """The segments of `scored` that belong to the splits at these positions."""

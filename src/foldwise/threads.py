@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
-from loky import cpu_count
+from joblib.externals.loky import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")

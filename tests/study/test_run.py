@@ -322,3 +322,14 @@ def test_the_textbook_leave_one_out_errors(shared):
     steps = ([StandardScaler(), PolynomialFeatures(degree), LinearRegression()] for degree in range(1, 6))
     errors = [round(study.run(make_pipeline(*each), "mse")["mse"].value, 4) for each in steps]
     assert errors == [24.2315, 19.2482, 19.3350, 19.4244, 19.0332]
+
+
+def test_a_large_folds_training_sample_is_smaller_and_does_not_follow_a_cycle_of_the_rows():
+    X, y = numbers(20_000)
+    result = fw.Study(X, y, cv=fw.kfold(5, shuffle=False, stratify=False), infer=False).run(Ridge())
+    sample, score = result.evidence.training.segments, result["mae"]
+    assert sample.sizes.tolist() == [800] * 5 and len(set(sample.rows)) == 4000
+    assert np.bincount(sample.rows % 5).min() > 700
+    # A stable model's interval stays as narrow as that of independent rows.
+    errors = (result.predictions["prediction"] - y).abs()
+    assert (score.high - score.low) / (2 * 1.96 * errors.sem()) == pytest.approx(1, abs=0.03)

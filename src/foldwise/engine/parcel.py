@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import cloudpickle
 import sklearn
-from loky.backend import resource_tracker
+from joblib.externals.loky.backend import resource_tracker
 
 from foldwise.request import Request
 from foldwise.store.fingerprint import Fingerprints

@@ -8,8 +8,8 @@ from multiprocessing import Pipe
 from typing import Any, ClassVar
 
 import sklearn
-from loky import ProcessPoolExecutor
-from loky.process_executor import TerminatedWorkerError
+from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from foldwise import threads
 from foldwise.engine.parcel import Parcel, Stale, unpack

@@ -13,9 +13,10 @@ from sklearn.utils import check_consistent_length
 
 from foldwise.data import Array, count_rows
 from foldwise.errors import InputError
-from foldwise.model_selection.partitions import known_partitions
+from foldwise.model_selection.target import read_truth
 from foldwise.plan import Listed, Plan, Round
 from foldwise.splits.foreign import rounds_of
+from foldwise.splits.known import known_partitions
 from foldwise.text import counted
 
 Pair: TypeAlias = tuple[Array, Array]
@@ -86,7 +87,8 @@ def make_plan(splitter: Any, X: Any, y: Any, params: Mapping[str, Any]) -> Plan:
     if isinstance(splitter, Plan) and splitter.rows == rows:
         return splitter
     # Those that ignore groups say so in `split`.
-    known = known_partitions(splitter, rows, y) if params.get("groups") is None else None
+    ungrouped = params.get("groups") is None
+    known = known_partitions(splitter, rows, lambda: read_truth(y, "classifier")) if ungrouped else None
     return Plan(known or tuple(_rounds(splitter.split(X, y, **params), rows)), rows)
 
 

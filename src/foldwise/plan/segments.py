@@ -55,14 +55,19 @@ class Segments:
         return Segments.sized(self.rows[self.positions(indices)], self.sizes[indices])
 
     def thin(self, most: Array) -> "Segments":
-        """Evenly spaced rows of each segment, `most[i]` of them at most."""
+        """At most `most[i]` rows of each segment: one from each of as many equal stretches."""
         sizes = self.sizes
         if (sizes <= most).all():
             return self
         kept = np.minimum(sizes, most)
         owners = np.repeat(np.arange(len(self)), kept)
         ranks = np.arange(len(owners)) - (np.cumsum(kept) - kept)[owners]
-        return Segments.sized(self.rows[self.bounds[owners] + ranks * sizes[owners] // kept[owners]], kept)
+        first, after = ((ranks + step) * sizes[owners] // kept[owners] for step in (0, 1))
+        # A fixed place in each stretch could fall in step with a cycle of the rows.
+        places = first + (np.random.default_rng(0).random(kept.max())[ranks] * (after - first)).astype(
+            np.intp
+        )
+        return Segments.sized(self.rows[self.bounds[owners] + places], kept)
 
 
 def _joined(arrays: Sequence[Array]) -> Array:

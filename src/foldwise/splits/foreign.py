@@ -26,22 +26,34 @@ def from_splitter(data: Data, splitter: Any, kept: Array | None) -> Plan:
         splitter.random_state = data.seed
     if hasattr(splitter, "test_fold"):
         splitter = _predefined(splitter, len(data), kept)
+    rounds = _rounds(splitter, data, kept)
+    rounds = rounds if kept is None else [folds.placed(kept, len(data)) for folds in rounds]
+    return replace(_plan(rounds, len(data), f"by {name}"), stratified="Stratified" in name)
+
+
+def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
+    from foldwise.splits.known import known_partitions  # with all of sklearn.model_selection
+
+    count, truth = len(data if kept is None else kept), data.truth
+    if known := known_partitions(
+        splitter, count, lambda: truth if kept is None else truth and truth.take(kept)
+    ):
+        return list(known)
     given = [data.X, data.y, data.group and data.group.codes]
     given = given if kept is None else [take(each, kept) for each in given]
     try:
         with warnings.catch_warnings():
             # Whether the groups were obeyed is checked on the folds themselves.
             warnings.filterwarnings("ignore", "The groups parameter is ignored")
-            rounds = list(rounds_of(splitter.split(*given), len(data if kept is None else kept)))
+            return list(rounds_of(splitter.split(*given), count))
     except InputError:
         raise
     except (ValueError, IndexError) as error:
         remedy = (
             "Declare them with group=." if "'groups'" in str(error) else "Change it, or give cv as a number."
         )
-        raise InputError(f"{name} cannot split these rows: {plain(error).rstrip('.')}. {remedy}") from error
-    rounds = rounds if kept is None else [folds.placed(kept, len(data)) for folds in rounds]
-    return replace(_plan(rounds, len(data), f"by {name}"), stratified="Stratified" in name)
+        fact = f"{type(splitter).__name__} cannot split these rows"
+        raise InputError(f"{fact}: {plain(error).rstrip('.')}. {remedy}") from error
 
 
 def _predefined(splitter: Any, total: int, kept: Array | None) -> Any:

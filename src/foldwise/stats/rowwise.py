@@ -53,9 +53,11 @@ def _share_moved(sample: Sample | Paired, units: Units) -> float:
     """How much of the variance moves with the training set. With no second repeat to tell, a row's second
     opinion comes from a fit that was trained on it, which can only overstate this.
     """
-    if sample.training and units.labels is None and (step := int(units.trials(sample.metric) // _ENOUGH)) > 1:
+    if sample.training and units.labels is None and units.rows > _ENOUGH:
+        twice = sample.training.batch.segments.rows
+        step = units.trials(sample.metric) * len(twice) / len(sample.batch.segments.rows) // _ENOUGH
         kept = np.zeros(sample.plan.rows, bool)
-        kept[::step] = True
+        kept[twice[:: max(int(step), 1)]] = True
         sample = sample.within(kept)
         units = Units(sample.batch, repeats=units.repeats)
     first, training = sample.contributions, sample.training

@@ -1,13 +1,13 @@
 """The folds of scikit-learn's commonest splitters, as one label a row and without listing any split."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from sklearn import model_selection as theirs
 from sklearn.utils import check_random_state
 
-from foldwise.data import Array
-from foldwise.model_selection.target import read_truth
+from foldwise.data import Array, Truth
 from foldwise.plan import Partition
 from foldwise.plan.rounds import label_type
 
@@ -15,7 +15,9 @@ _PLAIN = (theirs.KFold, theirs.RepeatedKFold)
 _STRATIFIED = (theirs.StratifiedKFold, theirs.RepeatedStratifiedKFold)
 
 
-def known_partitions(splitter: Any, rows: int, y: Any) -> tuple[Partition, ...] | None:
+def known_partitions(
+    splitter: Any, rows: int, truth: Callable[[], Truth | None]
+) -> tuple[Partition, ...] | None:
     """None for any other splitter, and wherever `split` would warn or refuse."""
     kind = type(splitter)
     if kind is theirs.LeaveOneOut:
@@ -24,20 +26,20 @@ def known_partitions(splitter: Any, rows: int, y: Any) -> tuple[Partition, ...] 
         return None
     repeats = int(getattr(splitter, "n_repeats", 1))
     count = int(splitter.get_n_splits()) // repeats
-    strata = [np.arange(rows)] if kind in _PLAIN else _strata(y)
+    strata = [np.arange(rows)] if kind in _PLAIN else _strata(truth())
     if not strata or min(map(len, strata)) < count:
         return None
     random = check_random_state(splitter.random_state) if getattr(splitter, "shuffle", True) else None
     return tuple(Partition(_deal(strata, count, random, kind in _PLAIN), count) for _ in range(repeats))
 
 
-def _strata(y: Any) -> list[Array]:
+def _strata(truth: Truth | None) -> list[Array]:
     """The rows of each class, with the classes in the order in which they first appear."""
-    truth = read_truth(y, "classifier")
     if truth is None or truth.classes is None:
         return []
     order = np.argsort(truth.values.astype(label_type(len(truth.classes))), kind="stable")
-    return sorted(np.split(order, np.cumsum(np.bincount(truth.values))[:-1]), key=lambda rows: rows[0])
+    strata = np.split(order, np.cumsum(np.bincount(truth.values))[:-1])
+    return sorted(filter(len, strata), key=lambda rows: rows[0])
 
 
 def _deal(strata: list[Array], count: int, random: Any, moves_rows: bool) -> Array:
