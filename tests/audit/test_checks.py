@@ -22,6 +22,7 @@ rng = np.random.default_rng(5)
 BASE = plain()
 Y, OTHER, THIRDS = BASE["y"].to_numpy(), rng.normal(size=300), rng.integers(0, 3, 300)
 CLASS = (Y > 0.3) * 1
+ANSWERS = np.random.default_rng(6).integers(0, 4, (300, 9))
 
 
 def leaking(y, **columns):
@@ -50,6 +51,10 @@ def leaking(y, **columns):
         (CLASS, {"p": THIRDS, "q": (THIRDS + CLASS) % 3}),
         (CLASS, {"p": 5 * OTHER, "q": 5 * OTHER + Y - 0.3}),
         (3 * CLASS + THIRDS, {"p": THIRDS}),
+        (OTHER + np.sin(Y) > 0.4, {"p": OTHER, "q": np.sin(Y)}),
+        (np.exp(OTHER) / np.exp(Y / 2) > 1.5, {"p": np.exp(OTHER), "q": np.exp(Y / 2)}),
+        (CLASS, {"p": np.where(CLASS, [f"why {row // 2}" for row in range(300)], "none")}),
+        (ANSWERS.sum(axis=1), {f"q{at}": each for at, each in enumerate(ANSWERS.T)}),
         (np.c_[CLASS, THIRDS == 1], {"p": THIRDS == 1}),
     ],
 )
@@ -63,6 +68,7 @@ def test_a_rule_is_a_target_leak(y, columns):
         (Y, {"p": Y + OTHER / 7}),
         (Y + 20 * CLASS[::-1], {"p": CLASS[::-1]}),
         (CLASS, {"p": 7 * CLASS + OTHER}),
+        (CLASS, {"p": 4 * CLASS + OTHER, "q": 4 * CLASS + OTHER[::-1]}),
         (CLASS, {"p": np.where(np.arange(300) % 7, CLASS, 1 - CLASS)}),
         (CLASS, {"p": np.where(Y + 2 * OTHER > 1, np.nan, OTHER)}),
         (np.arange(300) < 6, {"p": np.where(THIRDS, OTHER, np.nan)}),
@@ -184,3 +190,37 @@ def test_a_leak_is_priced_beside_columns_of_any_kind():
     table = pd.DataFrame(COLUMNS).assign(p=Y[:60] * 2, many=[f"k{i % 25}" for i in range(60)])
     (found,) = audited(table, Y[:60]).leaks
     assert found.columns == ("p",) and found.with_leak > found.without_leak
+
+
+@pytest.mark.parametrize(
+    ("rows", "make"),
+    [(15, np.log), (30, lambda y: y > y.median()), (300, lambda y: y > y.quantile(0.97)), (100, np.asarray)],
+)
+def test_the_column_that_a_target_was_made_from(rows, make):
+    table = plain(rows).assign(y=1 + np.random.default_rng(0).permutation(3 * rows)[:rows])
+    (found,) = audited(table, make(table["y"])).leaks
+    assert (found.code, found.fix) == ("target-leak", 'drop="y"')
+    assert rows < 100 or found.with_leak > found.without_leak + 0.2
+
+
+def test_a_feature_that_only_shares_the_targets_name_is_no_leak():
+    assert not audited(BASE.assign(y=OTHER), BASE["y"])
+
+
+def test_rows_that_are_alike_at_no_cost_are_not_reported():
+    table = customers(name="z").assign(y=plain(320)["y"])
+    assert settled(table).findings[0].message.startswith('Rows that share "z" are alike: 40 values repeat')
+    assert not audited(table)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_ties_of_a_rounded_feature_are_no_entities(seed):
+    table = plain(1500, seed).round(3)
+    assert not audited(table.assign(y=table["y"] + table["b"]))
+
+
+def test_jittered_copies_among_few_columns():
+    rng = np.random.default_rng(0)
+    rows = np.r_[:600, rng.integers(0, 90, 420)]
+    (found,) = audited(rng.normal(size=(600, 3))[rows] + rng.normal(size=(1020, 3)) / 20, rows < 90)
+    assert found.code in ("duplicates", "prepared-outside") and found.leak

@@ -44,6 +44,8 @@ def test_inferred_groups_give_the_folds_of_declared_ones():
         lambda code, row: f"{code}_{row}",
         lambda code, row: f"m{code}-left-{row}.png",
         lambda code, row: f"P{code}v{row}",
+        lambda code, row: f"S{code}",
+        lambda code, row: f"img_{code}_left_{row}_a.png",
     ],
 )
 def test_values_or_a_prefix_mark_an_identifier(spell):
@@ -99,6 +101,8 @@ def test_dates_as_text_parts_or_an_index():
         rest.assign(Day=when.day, Year=when.year, Month=when.month),
         rest.assign(timestamp=table["when"].astype("datetime64[s]").astype(int)),
         rest.set_axis(table["when"].to_numpy()),
+        rest.assign(paid_at=table["when"].astype("datetime64[s]").astype(int)),
+        rest.assign(z=when.strftime("%Y%m%d").astype(int)),
     ):
         assert forward(settled(spelt).plan, table["when"])
 
@@ -262,3 +266,57 @@ def test_pairs_and_a_few_copies_are_found_in_a_large_table():
     X[:1_200] = X[-1_200:]
     assert codes(settled(X, X[:, 0] + rng.normal(size=len(X))).findings) == ["duplicates"]
     assert settled(customers(count=50_000, each=2)).data.group.codes.max() == 49_999
+
+
+def with_levels(name, spell, smooth):
+    """A clean table with one more column of 40 values, which have an effect of their own."""
+    rng, table = np.random.default_rng(3), plain(1200)
+    levels, rest = rng.integers(0, 40, 1200), rng.integers(10, 60, 1200)
+    effect = levels / 8 if smooth else rng.normal(size=40)[levels]
+    return table.assign(**{name: list(map(spell, levels, rest)), "y": table["y"] + effect})
+
+
+@pytest.mark.parametrize("name", ["visits_per_user", "age_of_driver", "income_household"])
+def test_a_quantity_that_is_named_after_a_being_is_no_entity(name):
+    assert not settled(with_levels(name, lambda level, _: level, smooth=True)).findings
+
+
+@pytest.mark.parametrize("form", ["${}.{}", "1{:02}/{}", "{}:{}:00", "{}x{}", "{}.{}kg"])
+def test_a_measure_has_no_prefix(form):
+    assert not settled(with_levels("z", form.format, smooth=True)).findings
+
+
+@pytest.mark.parametrize("form", ["E1{:02}", "{:05}", "k{}"])
+def test_a_code_with_only_an_effect_is_a_category_until_a_number_goes_with_it(form):
+    table = with_levels("z", form.format, smooth=False)
+    assert not settled(table).findings
+    assert not settled(table.assign(meaning="about " + table["z"])[["z", "meaning", "a", "y"]]).findings
+    trait = table.groupby("z")["b"].transform("first")
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(1200, 20))).add_prefix("n")
+    assert settled(table.join(noise).assign(trait=trait)).data.group.names == ("z",)
+
+
+@pytest.mark.parametrize("name", ["pid", "USUBJID", "patient_nbr", "Subject Identifier", "model_user_id"])
+def test_spellings_of_an_identifier(name):
+    assert settled(customers(name=name)).data.group.names == (name,)
+
+
+def test_a_prefix_is_shown_by_an_example_and_reported_once():
+    table = customers(name="z")
+    (finding,) = settled(table.assign(z=[f"P{code}_{row % 2}_{row}" for row, code in enumerate(table["z"])]))[
+        2
+    ]
+    code = f"P{table['z'][0]}"
+    assert finding.message.startswith(
+        f'Rows belong together by the prefix of "z", such as "{code}" in "{code}_0_0": 40 values repeat'
+    )
+
+
+def test_forms_that_are_blank_or_ticked_straight_down_are_no_copies():
+    rng = np.random.default_rng(0)
+    answers = rng.integers(1, 6, (1000, 20)).astype(float)
+    answers[:120] = np.repeat([1, 2, 3, 4, 5, np.nan], 20)[:, None]
+    y = rng.normal(size=1000)
+    assert not settled(answers, y).findings
+    answers[-30:] = answers[200:230]
+    assert settled(answers, y).findings[0].message.startswith("30 rows (3%) are copies")

@@ -13,10 +13,19 @@ from foldwise.data import Array
 
 _GLANCED, _KEPT = 60, 4  # the most columns that get a glance, and a full look
 _PAIRS = 150
-# What is cut from the end of a code to leave its prefix: "P12_3", "P12_left_3.png", "P12v3".
-_ENDINGS = (r"[-_./:#][^-_./:#]*$", r"([-_./:#][^-_./:#]*){2}$", r"[-_./:#].*$", r"[A-Za-z]+\d+$")
+# Substitutions that leave a code's prefix: its last part goes, its last two, all but its first, or all
+# that follows its first number.
+_AFTER_NUMBER = r"(\d)\D.*$"
+_CUTS = {
+    r"[-_./:#][^-_./:#]*$": "",
+    r"([-_./:#][^-_./:#]*){2}$": "",
+    r"[-_./:#].*$": "",
+    _AFTER_NUMBER: r"\1",
+}
 _CODE = re.compile(r"[A-Za-z]{0,8}[-_]?\d{3,}|(?=.*\d)[-0-9A-Fa-f]{8,}")
+_NUMBERED = re.compile(r"[A-Za-z]+[-_]?\d[-\w]*")
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+_MEASURE = re.compile(r"\W{0,2}\d+([.,:/x]\d+)*[A-Za-z%°]{0,3}")  # "$12.99", "120/80", "12:30", "4.5kg"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +36,9 @@ class Candidate:
     ending: str | None = None  # what is cut from each value
 
     def cut(self, cells: pd.Series) -> pd.Series:
-        return (
-            cells.astype("string[pyarrow]").str.replace(self.ending, "", regex=True) if self.ending else cells
-        )
+        if self.ending is None:
+            return cells
+        return cells.astype("string[pyarrow]").str.replace(self.ending, _CUTS[self.ending], regex=True)
 
 
 def find(sheet: Sheet, rows: Array, taken: list[int]) -> list[Candidate]:
@@ -49,7 +58,7 @@ def find(sheet: Sheet, rows: Array, taken: list[int]) -> list[Candidate]:
 
 
 def _looks_like_identifier(sheet: Sheet, at: int) -> bool:
-    """By its name, or by values such as "C00412", "user_7", an address or a UUID."""
+    """By its name, or by values such as "C00412", "S7", "user_7", an address or a UUID."""
     if not sheet.whole[at] or names.is_a_kind(sheet.names[at]):
         return False
     if names.marks_identifier(sheet.names[at]):
@@ -58,6 +67,9 @@ def _looks_like_identifier(sheet: Sheet, at: int) -> bool:
     if not cells or any(map(names.is_a_kind, cells)):
         return False
     coded = len(set(map(len, cells))) == 1 and all(map(_CODE.fullmatch, cells))
+    numbered = len({re.sub(r"\d+", "", cell) for cell in cells}) == 1 and _NUMBERED.fullmatch(cells[0])
+    if numbered and not names.tells_time(cells[0]) and not names.tells_time(sheet.names[at]):
+        return True
     return coded or all("@" in cell or names.marks_identifier(cell) for cell in cells)
 
 
@@ -65,10 +77,15 @@ def _prefixes(sheet: Sheet, at: int) -> Iterator[Candidate]:
     some = [cell.strip() for cell in sheet.texts(at)]
     if any(" " in cell for cell in some) or all(map(_NUMBER.fullmatch, some)):
         return
+    name = sheet.names[at]
+    if names.is_a_kind(name) or (all(map(_MEASURE.fullmatch, some)) and not names.marks_identifier(name)):
+        return
     cells, seen = sheet.column(at).take(sheet.sample), {int(sheet.levels[at])}
     if not pd.api.types.is_string_dtype(cells.dropna()):
         return
-    for ending in _ENDINGS:
+    for ending in _CUTS:
+        if ending == _AFTER_NUMBER and len(seen) > 1:
+            return  # a separator says more: "50A_1" and "50B_1" are two
         prefixes = Candidate(at, ending=ending).cut(cells)
         if (count := prefixes.nunique()) >= thresholds.SOME_LEVELS and count not in seen:
             seen.add(count)

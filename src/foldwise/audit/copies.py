@@ -7,11 +7,12 @@ import pandas as pd
 
 from foldwise.audit import thresholds
 from foldwise.audit.sheet import Sheet
-from foldwise.audit.suspect import Suspect
+from foldwise.audit.suspect import Grade, Suspect
 from foldwise.data import Array, Groups
 
 _BLOCK = 8  # columns that are read at once
 _MOST_COLUMNS = 60  # that the statistics read
+_FLAT, _FLAT_SETS = 3, 12  # the fewest columns in a flat row, and the largest sets that may be flat
 _WORDS, _LETTERS = 3, 30  # in a text that is no category
 
 
@@ -20,24 +21,21 @@ def find(sheet: Sheet) -> Suspect | None:
     sample = sheet.draw(max(5_000, 40 * isqrt(len(sheet.rows))))
     if not len(sheet.content):
         return None
-    repeated, keys = equal_rows(sheet, sample)
-    if (crowded := _crowded(keys, len(sample))).all():
+    repeated, _, default = _repeated(sheet, sample)
+    if default.all():
         return None
-    sharpness = _sharpness(sheet, np.setdiff1d(sample, repeated[crowded], assume_unique=True))
+    sharpness = _sharpness(sheet, np.setdiff1d(sample, repeated[default], assume_unique=True))
     if sharpness < (thresholds.BLUNT if sheet.thorough else thresholds.FAIRLY_SHARP):
         return None
     codes = _codes(sheet)
     copies = len(sheet.rows) - np.count_nonzero(np.bincount(codes[sheet.rows]))
     if copies < max(2, thresholds.COPY_RATE * len(sheet.rows)):
         return None
+    grade: Grade = "weak" if sharpness >= thresholds.FAIRLY_SHARP else "hunch"
     return Suspect(
         "duplicates",
         (),
-        "strong"
-        if sharpness >= thresholds.SHARP
-        else "weak"
-        if sharpness >= thresholds.FAIRLY_SHARP
-        else "hunch",
+        "strong" if sharpness >= thresholds.SHARP else grade,
         f"{copies:,} rows ({copies / len(sheet.rows):.0%}) are copies of other rows, far more than chance "
         "would give, so plain folds score a model on rows that it was trained on.",
         "Remove the copies, or give the rows of each set one value in a column for group=.",
@@ -46,8 +44,13 @@ def find(sheet: Sheet) -> Suspect | None:
     )
 
 
-def equal_rows(sheet: Sheet, rows: Array) -> tuple[Array, Array]:
-    """Those of these rows that have an equal among them, and a number for each set of equals."""
+def _repeated(sheet: Sheet, rows: Array) -> tuple[Array, Array, Array]:
+    """Those of these rows that have an equal, a number for each set of equals, and which are no copies."""
+    equal, keys = _equal_rows(sheet, rows)
+    return equal, keys, _crowded(keys, len(rows)) | _flat(sheet, equal, keys)
+
+
+def _equal_rows(sheet: Sheet, rows: Array) -> tuple[Array, Array]:
     keys = np.zeros(len(rows), np.uint64)
     start, size = 0, 1  # one varied column clears most tables
     while len(rows) and start < len(sheet.content):
@@ -67,11 +70,21 @@ def _crowded(keys: Array, rows: int) -> Array:
     return np.asarray(sizes[keys] > most)
 
 
+def _flat(sheet: Sheet, rows: Array, keys: Array) -> Array:
+    """Which rows are blank or one number throughout, as a form that was skipped or ticked straight down."""
+    flat, columns = np.zeros(len(rows), bool), sheet.content[:_MOST_COLUMNS]
+    if len(rows) and len(columns) >= _FLAT:
+        largest = np.argsort(-np.bincount(keys))[:_FLAT_SETS]
+        values = sheet.numbers(rows[[(keys == key).argmax() for key in largest]], columns)
+        same = (values == np.fmax.reduce(values, axis=1, keepdims=True)) & (sheet.kinds[columns] == "number")
+        flat[largest] = (same | np.isnan(values)).all(axis=1)
+    return np.asarray(flat[keys])
+
+
 def _codes(sheet: Sheet) -> Array:
     codes = np.arange(len(sheet.data))
-    rows, keys = equal_rows(sheet, np.delete(codes, sheet.data.unlabelled))
-    copied = ~_crowded(keys, len(codes))
-    codes[rows[copied]] = len(codes) + keys[copied]
+    rows, keys, default = _repeated(sheet, np.delete(codes, sheet.data.unlabelled))
+    codes[rows[~default]] = len(codes) + keys[~default]
     return np.asarray(pd.factorize(codes)[0])
 
 

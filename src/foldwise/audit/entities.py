@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import candidates, measures, names, thresholds
+from foldwise.audit import candidates, measures, names, rules, thresholds
 from foldwise.audit.candidates import Candidate
 from foldwise.audit.cells import codes_of
 from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import GRADES, Grade, Suspect
 from foldwise.data import Array, Groups
-from foldwise.text import listed, plain
+from foldwise.text import listed, plain, quote
 
 _NEIGHBOURS, _TARGETS = 1_000, 50_000  # the rows that each statistic reads
 
@@ -24,6 +24,7 @@ class _Entity:
     match: float  # each is 0 where it is too small to count
     effect: float
     grade: Grade
+    countless: bool
 
     @property
     def rank(self) -> tuple[float, ...]:
@@ -39,6 +40,8 @@ def find(sheet: Sheet, rows: Array, clocks: list[int]) -> list[Suspect]:
     weighed = (_weigh(sheet, each, rows) for each in candidates.find(sheet, rows, [*clocks, *taken]))
     known, found = [declared.codes] if declared else [], []
     for entity in sorted(filter(None, weighed), key=lambda each: each.rank, reverse=True):
+        if any(each.columns == sheet.labels([entity.source.at]) for each in found):
+            continue  # another prefix of the same code
         own = entity.codes[rows] if known else rows
         if any(measures.nested(own, codes[rows]) for codes in known):
             continue  # one of a patient's visits
@@ -62,15 +65,18 @@ def _weigh(sheet: Sheet, source: Candidate, rows: Array) -> _Entity | None:
     effect, rough = _effect(sheet, source, codes, repeated)
     if not match and not (effect and (rough or source.marked)):
         return None
-    if match and _is_numbered(sheet, source.at, codes):
-        source = replace(source, marked=True)
-    plenty = levels >= thresholds.MANY_LEVELS and share > thresholds.MOST_REPEAT
-    if source.marked and plenty and (match or rough):
-        return _Entity(source, codes, levels, match, effect, "strong")
     # So many small levels are no fixed set of categories, and a quick model is too coarse to learn them.
     countless = levels >= max(thresholds.COUNTLESS, len(repeated) / 10) and effect >= thresholds.LARGE_EFFECT
-    weak = source.marked or match or countless
-    return _Entity(source, codes, levels, match, effect, "weak" if weak else "hunch")
+    if match:
+        source = replace(source, marked=source.marked or _is_numbered(sheet, source.at, codes))
+    elif source.marked and not (countless or source.ending or names.names_identifier(sheet.names[source.at])):
+        # Categories have codes too, such as "E119", and an effect of their own.
+        source = replace(source, marked=_has_trait(sheet, source.at, codes))
+    plenty = levels >= thresholds.MANY_LEVELS and share > thresholds.MOST_REPEAT
+    grade: Grade = "weak" if source.marked or match or countless else "hunch"
+    if source.marked and plenty and (match or rough):
+        grade = "strong"
+    return _Entity(source, codes, levels, match, effect, grade, countless)
 
 
 def _codes(cells: pd.Series) -> Array:
@@ -84,7 +90,10 @@ def _codes(cells: pd.Series) -> Array:
 def _match(sheet: Sheet, source: Candidate, codes: Array, rows: Array) -> float:
     """How often a row's nearest neighbour in the other columns shares its level, corrected for chance."""
     rows = sheet.rng().permutation(measures.by_level(codes, rows, _NEIGHBOURS, 40, sheet.rng()))
-    points, own = measures.points(sheet, rows, sheet.content[sheet.content != source.at]), codes[rows]
+    others = sheet.content[sheet.content != source.at]
+    if not names.names_identifier(sheet.names[source.at]):  # a category often comes with its name in words
+        others = others[(sheet.kinds[others] != "text") | (sheet.levels[others] != sheet.levels[source.at])]
+    points, own = measures.points(sheet, rows, others), codes[rows]
     if not source.marked:  # rows that are equal by chance are each other's neighbours
         first = measures.distinct(np.column_stack([points, own]))
         points, own = points[first], own[first]
@@ -106,8 +115,9 @@ def _effect(sheet: Sheet, source: Candidate, codes: Array, rows: Array) -> tuple
         return 0, False
     if sheet.kinds[source.at] != "number" or names.names_identifier(sheet.names[source.at]):
         return effect, True
-    threes = np.unique(own, return_inverse=True)[1] // 3
-    return effect, measures.effect(threes, target) < thresholds.CLOSER * effect
+    _, ranks, sizes = np.unique(own, return_inverse=True, return_counts=True)
+    luck = 3 * (1 - effect) / np.sqrt(sizes @ (sizes - 1) / 2)  # as of the few ties in a rounded number
+    return effect, measures.effect(ranks // 3, target) < min(thresholds.CLOSER * effect, effect - luck)
 
 
 def _is_numbered(sheet: Sheet, at: int, codes: Array) -> bool:
@@ -116,6 +126,14 @@ def _is_numbered(sheet: Sheet, at: int, codes: Array) -> bool:
         return False
     counted = np.nanmin(sheet.values[:, at]) in (0, 1) and np.nanmax(sheet.values[:, at]) <= codes.max() + 1
     return bool(counted and (np.diff(codes) >= 0).all())
+
+
+def _has_trait(sheet: Sheet, at: int, codes: Array) -> bool:
+    """Whether another feature is a number that is fixed within each level, and all but tells which it is."""
+    own, others = codes[sheet.sample], sheet.content[sheet.content != at]
+    levels, count = sheet.levels[others], sheet.levels[at]
+    others = others[(sheet.kinds[others] == "number") & (count / 3 <= levels) & (levels <= count)]
+    return any(measures.nested(own, rules.coded(sheet.values[:, each])) for each in others)
 
 
 def _suspect(sheet: Sheet, entity: _Entity, clocks: list[int]) -> Suspect:
@@ -129,12 +147,13 @@ def _suspect(sheet: Sheet, entity: _Entity, clocks: list[int]) -> Suspect:
     fix = None if prefix else sheet.argument("group", [at])
     how = f"use {fix}" if fix else "put the prefix in a column of its own and give that as group="
     noun = f"{plain(label)} prefix" if prefix else None if sheet.named else f"value of {called}"
+    panel, sure = _panel(sheet, entity.codes, clocks), entity.source.marked
+    claim = f"Rows belong together by {called}" if sure else f"Rows that share {called} are alike"
     return Suspect(
         "group",
         (label,),
         "remark" if entity.grade == "weak" and names.is_a_kind(sheet.names[at]) else entity.grade,
-        f"Rows belong together by {called}: {listed(filter(None, signs))}."
-        + _panel(sheet, entity.codes, clocks),
+        f"{claim}{_example(sheet, entity.source)}: {listed(filter(None, signs))}.{panel}",
         f"If new rows will bring new values, {how}.",
         fix,
         confirmation=f"To declare it, {how}.",
@@ -142,8 +161,16 @@ def _suspect(sheet: Sheet, entity: _Entity, clocks: list[int]) -> Suspect:
         group=Groups(entity.codes, (label,), inferred=True, called=noun),
         honest=f"by {called}",
         # A category's own effect is no leak. What counts is whether the other columns give its level away.
-        unseen=(at,) if not entity.source.marked and _is_label(sheet, at) else (),
+        unseen=(at,) if not sure and _is_label(sheet, at) else (),
+        dismissible=not (sure or panel or entity.countless),
     )
+
+
+def _example(sheet: Sheet, source: Candidate) -> str:
+    if not source.ending:
+        return ""
+    code = sheet.texts(source.at)[0]
+    return f", such as {quote(source.cut(pd.Series([code])).iloc[0])} in {quote(code)}"
 
 
 def _is_label(sheet: Sheet, at: int) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.audit import measures, names, thresholds
+from foldwise.audit import measures, thresholds
 from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
 from foldwise.models import identifiers
@@ -24,19 +24,13 @@ def find(sheet: Sheet, explained: set[str]) -> Iterator[Suspect]:
         sign = f", yet its order accounts for {effect:.0%} of the target's variance" if tied else ""
         fix = sheet.argument("drop", [at]) if sheet.named else None
         how = f"use {fix}" if fix else "leave it out"
-        sure = sheet.kinds[at] == "text" or names.marks_identifier(sheet.names[at]) or _counts(sheet, at)
         yield Suspect(
             "identifier",
             sheet.labels([at]),
-            "weak" if tied and sure else "remark",
+            "weak" if tied and sheet.is_serial(at) else "remark",
             f"Each row has its own value in {sheet.show([at])}{sign}.",
             f"The built-in models leave it out. For your own, {how}.",
             fix,
             drop=(at,),
             honest="without it",
         )
-
-
-def _counts(sheet: Sheet, at: int) -> bool:
-    values = sheet.values[:, at]
-    return bool(np.nanmax(values) - np.nanmin(values) < 1.1 * len(sheet.data))

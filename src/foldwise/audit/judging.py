@@ -1,6 +1,5 @@
 """`overfit` and `no-signal`: what a result's own scores say, set against the baseline's."""
 
-from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -8,11 +7,11 @@ import numpy as np
 from foldwise.audit import thresholds
 from foldwise.report.phrases import number
 from foldwise.results import Finding, Result
+from foldwise.results.baseline import baseline
 from foldwise.stats import Score
 from foldwise.text import plain
 
 _ENTRIES = 20_000  # that the baseline is reckoned from
-_SPLITS = 50
 _BASELINES = ("baseline", "DummyRegressor", "DummyClassifier")
 
 
@@ -105,10 +104,8 @@ def _baselines(result: Result) -> dict[str, float]:
 
 def _on_these_folds(result: Result) -> list[tuple[Score, float]]:
     """The scores of each fold's training mean, which for new groups or later times is far from theirs."""
-    batch, plan = result.evidence.batch, result.plan
-    if len(plan) > _SPLITS:
+    constant = baseline(result.evidence)
+    metric = next((each for each in constant.metrics if each.name in ("r2", "rmse", "mse", "mae")), None)
+    if metric is None:
         return []
-    means = np.array([batch.truth.values[train].mean(axis=0) for train, _ in plan])
-    constant = replace(batch, outputs={"predict": means.repeat(batch.sizes, axis=0)[None]})
-    metrics = [each for each in result.evidence.metrics if each.name in ("r2", "rmse", "mse", "mae")]
-    return [(result[each.name], float(each.value(each.tally(constant), plan)[0])) for each in metrics[:1]]
+    return [(result[metric.name], float(metric.value(metric.tally(constant.batch), result.plan)[0]))]

@@ -4,16 +4,17 @@ import re
 from functools import lru_cache
 from typing import Any
 
-_IDS = {"id", "ids", "uid", "uuid", "guid"}
-_NUMBERINGS = {"key", "nr", "no", "num", "number", "ref", "serial", "#"}
+_IDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "pid", "sid", "cid", "hhid", "mrn"}
+_NUMBERINGS = {"key", "nbr", "nr", "no", "num", "number", "ref", "serial", "#"}
 _BEINGS = (
-    "account animal author case client cust customer device donor driver employee family household "
-    "individual machine member participant patient person player respondent session speaker student "
-    "subj subject user visitor volunteer writer"
+    "account acct animal athlete author borrower buyer case child client cow cust customer device donor "
+    "driver employee family guest household individual machine member mouse participant patient person "
+    "player rat respondent session speaker student subj subject subscriber user visitor volunteer writer"
 )
 _KINDS = (
-    "brand cat category city class country county dept department genre industry language level model "
-    "postal postcode province region sector segment state status type zip zipcode"
+    "brand cat category channel city class color colour country county currency dept department diagnosis "
+    "district education ethnicity genre grade industry job kind language level make method model nationality "
+    "occupation postal postcode province reason region sector segment size state status type zip zipcode"
 )
 # From coarse to fine.
 PARTS = {
@@ -24,7 +25,7 @@ PARTS = {
     "day": "day dd dom doy",
     "hour": "hour hr hh",
 }
-_CLOCKS = {"time", "timestamp", "ts", "date", "datetime", "period", "epoch", "step", "t", "tick", "wave"}
+_CLOCKS = "created date datetime dt epoch period step t tick time timestamp ts updated wave"
 _AXES = [("lon lng long longitude", "lat latitude"), ("easting east", "northing north"), ("x", "y")]
 
 
@@ -38,10 +39,19 @@ def words(name: Any) -> tuple[str, ...]:
 
 
 def names_identifier(name: Any) -> bool:
-    """As "order_id", "userid", "Patient No" and "speaker" do."""
+    """As "order_id", "userid", "Patient No" and "speaker" do, and "visits_per_user" does not."""
     said = words(name)
-    last = said[-2] if said[-1] in {"name", "code", *_NUMBERINGS} and len(said) > 1 else said[-1]
-    return last in _IDS or said[0] == "id" or last.removesuffix("id") in _BEINGS.split()
+    return said[-1] in _IDS or said[0] == "id" or _names_being(said)
+
+
+def _names_being(said: tuple[str, ...]) -> bool:
+    """A being by itself, or with a word that makes it a label."""
+    *before, last = said
+    if before and last in {"name", "code", *_IDS, *_NUMBERINGS}:
+        return before[-1] in _BEINGS.split() or before[-1] in _IDS
+    if last.endswith("id"):
+        return last.removesuffix("id").endswith(tuple(_BEINGS.split()))
+    return not before and last in _BEINGS.split()
 
 
 def marks_identifier(name: Any) -> bool:
@@ -51,7 +61,7 @@ def marks_identifier(name: Any) -> bool:
 
 def is_a_kind(name: Any) -> bool:
     """Whether it names a fixed set of categories, which will recur in new rows: "state_id", "zip"."""
-    return not set(words(name)).isdisjoint(_KINDS.split())
+    return not set(words(name)).isdisjoint(_KINDS.split()) and not _names_being(words(name))
 
 
 def date_part(name: Any) -> str | None:
@@ -65,7 +75,8 @@ def event(name: Any) -> frozenset[str]:
 
 
 def tells_time(name: Any) -> bool:
-    return date_part(name) is not None or not _CLOCKS.isdisjoint(words(name))
+    stamped = words(name)[1:][-1:] == ("at",)  # "paid_at"
+    return date_part(name) is not None or not set(words(name)).isdisjoint(_CLOCKS.split()) or stamped
 
 
 def tells_birth(name: Any) -> bool:

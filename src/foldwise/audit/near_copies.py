@@ -12,17 +12,8 @@ from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
 from foldwise.data import Array, Groups
 
-_RADII = (
-    0.7,
-    0.5,
-    0.35,
-    0.25,
-    0.17,
-    0.1,
-    0.05,
-    0.02,
-    0.005,
-)  # as shares of the distance between unrelated neighbours
+# As shares of the distance between unrelated neighbours.
+_RADII = (0.7, 0.5, 0.35, 0.25, 0.17, 0.1, 0.05, 0.02, 0.005)
 
 
 def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
@@ -50,15 +41,30 @@ def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
 
 
 def _closenesses(sheet: Sheet, near: Neighbourhood) -> Iterator[Array]:
-    """Which pairs may be near-copies: they share a measured target, or have empty space around them."""
+    """Which pairs may be near-copies: they share a target, or have empty space around them."""
     distances, truth = near.distances, sheet.truth
     if truth and truth.task == "regression":
         y = truth.values[near.rows].reshape(len(distances), -1)[:, 0]
         close, same = distances < near.usual**2, y[:, None] == y
         if same.mean() < thresholds.CROWD and (close & same).sum() > 10 * same.mean() * close.sum():
             yield close & same
+    yield from _isolated(distances, near.usual)
+    if truth and truth.classes is not None:
+        yield from _of_one_class(distances, near.usual, truth.values[near.rows])
+
+
+def _of_one_class(distances: Array, usual: float, y: Array) -> Iterator[Array]:
+    """Few columns leave no empty space, but close rows differ in class far less than those a bit further."""
+    close, further = distances < (_RADII[0] * usual) ** 2, distances < (3 * usual) ** 2
+    differ = y[:, None] != y
+    expected = close.sum() * (further & differ).sum() / max(1, further.sum())
+    if expected > 2 * max(thresholds.FEWEST_ROWS, (close & differ).sum()):
+        yield close
+
+
+def _isolated(distances: Array, usual: float) -> Iterator[Array]:
     nearest = np.partition(distances.min(axis=1), least := int(thresholds.NEAR_SHARE * len(distances)))[least]
-    for reach in ((radius * near.usual) ** 2 for radius in _RADII):
+    for reach in ((radius * usual) ** 2 for radius in _RADII):
         if reach > nearest:
             pairs = np.count_nonzero(close := distances < reach)
             if thresholds.NEAR_SHARP * np.count_nonzero(distances < 4 * reach) < pairs < close.size / 10:

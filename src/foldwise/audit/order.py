@@ -15,6 +15,7 @@ from foldwise.data.time import read_time
 from foldwise.errors import InputError
 
 _MOST_CLOCKS = 4
+_PACKED = 19_000_101, 21_000_000
 _DAY = 86_400 * 10**9
 
 
@@ -23,7 +24,18 @@ def clocks(sheet: Sheet) -> list[int]:
     named = [at for at, name in enumerate(sheet.names) if sheet.named and names.tells_time(name)]
     parts = [at for at in named if names.date_part(sheet.names[at]) and sheet.whole[at]]
     numbers = [at for at in named if sheet.kinds[at] == "number" and sheet.levels[at] and _runs_on(sheet, at)]
-    return sorted({*np.flatnonzero(sheet.kinds == "date").tolist(), *parts, *numbers})
+    return sorted({*np.flatnonzero(sheet.kinds == "date").tolist(), *parts, *numbers, *_packed(sheet)})
+
+
+def _packed(sheet: Sheet) -> list[int]:
+    """The columns whose every number spells a day, as 20240131 does. They need no name."""
+    columns = np.flatnonzero(sheet.values[0] >= _PACKED[0])
+    values = sheet.values[:, columns]
+    month, day = values // 100 % 100, values % 100
+    spelt = (values >= _PACKED[0]) & (values <= _PACKED[1]) & (month >= 1) & (month <= 12) & (day >= 1)
+    dated = ((spelt & (day <= 31)) | np.isnan(values)).all(axis=0) & sheet.whole[columns]
+    # Serial numbers that stay within one month are no sign of a calendar.
+    return [at for at in columns[dated].tolist() if sheet.levels[at] > 31]
 
 
 def find(sheet: Sheet, rows: Array, columns: list[int], entity: Groups | None) -> list[Suspect]:
@@ -82,7 +94,7 @@ def _is_sorted(sheet: Sheet, at: int, restarts: float = 0.25) -> bool:
 def _runs_on(sheet: Sheet, at: int) -> bool:
     """Whether numbers are moments, and neither a duration nor a cycle such as the hour of the day."""
     low, high = np.nanmin(sheet.values[:, at]), np.nanmax(sheet.values[:, at])
-    stamps = [(190_001, 210_000), (19_000_101, 21_000_000), (3e8, 4e9), (3e11, 4e12)]
+    stamps = [(190_001, 210_000), _PACKED, (3e8, 4e9), (3e11, 4e12)]
     if any(first <= low and high <= last for first, last in stamps):
         return True
     cycle = {"quarter": 4, "month": 12, "week": 53, "day": 31, "hour": 24, "weekday": 7}.get(

@@ -70,13 +70,15 @@ class Scales:
             leaky = replace(leaky, forced=frozenset(suspect.drop))
             honest = replace(honest, drop=honest.drop | leaky.forced)
         elif suspect.drop:
-            leaky = replace(leaky, drop=leaky.drop - {*suspect.drop})
+            tags = frozenset(suspect.drop).intersection(self.sheet.tags)
+            leaky = replace(leaky, drop=leaky.drop - {*suspect.drop}, forced=tags)
         elif obeyed:
             leaky = replace(leaky, group=None, time=None)
         elif suspect.time:
             honest = replace(honest, time=suspect.time)
         elif suspect.group:
-            honest = replace(honest, group=_joined(suspect.group, honest.group))
+            # With a name, the column would be left out, and its worth as a feature would pass for a leak.
+            honest = replace(honest, group=_joined(replace(suspect.group, names=()), honest.group))
         rows = self._sample(honest, suspect.rows)
         real = rows if suspect.made_up is None else np.setdiff1d(rows, suspect.made_up)
         scores = self._score(leaky, rows), self._score(honest, real)
@@ -145,4 +147,4 @@ def _joined(found: Groups, obeyed: Groups | None) -> Groups:
     codes = link([found.codes, obeyed.codes])
     if np.bincount(codes).max() > len(codes) / 3:
         return found
-    return replace(found, codes=codes, names=(*found.names, *obeyed.names))
+    return replace(found, codes=codes, names=obeyed.names)

@@ -100,11 +100,11 @@ def _priced(finding: Finding, suspect: Suspect, scales: Scales) -> Finding | Non
     if scores is None:
         return None if suspect.grade == "hunch" else finding
     leaky, honest = scores
-    blind = {"r2": 0, "roc_auc": 0.5}.get(scales.metric, 0)
+    blind = 0.5 if scales.metric == "roc_auc" else 0
     gap = leaky - max(honest, blind)  # a score that is no better than a blind guess flatters nobody
     least = thresholds.NOTICEABLE if suspect.grade == "strong" else thresholds.COSTLY
     leak = suspect.grade != "remark" and (gap >= least or suspect.code == "target-leak")
-    if suspect.grade == "hunch" and not leak:
+    if (suspect.grade == "hunch" and not leak) or (suspect.dismissible and gap < thresholds.TRIFLING):
         return None
     ignored = "on folds that ignore this" if suspect.group or suspect.time else "as it stands"
     price = f"A quick model's {scales.metric} is {leaky:z.2f} {ignored}, and {honest:z.2f} {suspect.honest}."

@@ -99,6 +99,16 @@ def left_within(values: Array, y: Array) -> float:
     return float(within / (within + apart)) if apart else 1
 
 
+def follows(y: Array, values: Array) -> bool:
+    """Whether the target is a function of these values: equal where they are, or never out of their order."""
+    known = ~np.isnan(values)
+    order = np.argsort(values[known])
+    steps, tied = np.diff(y[known][order].astype(float)), np.diff(values[known][order]) == 0
+    if not steps.any() or steps[tied].any():
+        return False
+    return bool(tied.sum() >= _FEWEST or (steps >= 0).all() or (steps <= 0).all())
+
+
 def is_rescaled(values: Array, y: Array) -> bool:
     """Whether a column rises or falls with the target, all but exactly."""
     known = ~np.isnan(values)

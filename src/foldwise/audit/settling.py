@@ -35,7 +35,6 @@ class _Choice(NamedTuple):
 
 def settle(data: Data, cv: Any = None, test: Any = None) -> Settled:
     """The data with the roles that were inferred, the plan that obeys them, and what the user should know."""
-    cv = int(cv) if isinstance(cv, str) and cv.strip().isdecimal() else cv
     # Only evidence that needs no target may shape a test set, and a plan from elsewhere may mark one.
     early = test is not None or not _is_ours(cv)
     suspects = structure.find(Sheet(data, data.unlabelled, blind=early))

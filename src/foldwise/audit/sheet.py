@@ -143,6 +143,13 @@ class Sheet:
         columns = np.flatnonzero(varies[: self.width])
         return columns[np.argsort(-self.levels[columns], kind="stable")]
 
+    def is_serial(self, at: int) -> bool:
+        """Whether a column is surely an identifier. Other tags may be quantities that never repeat."""
+        if at not in self.tags:
+            return False
+        named = self.kinds[at] == "text" or names.marks_identifier(self.names[at])
+        return named or self._span(at) < 1.1 * len(self.data)
+
     def texts(self, at: int, most: int = 50) -> list[str]:
         """Some of a column's cells, from all over the sample."""
         some = self.column(at).array.take(self.sample[:: max(1, len(self.sample) // most)])
@@ -195,5 +202,7 @@ class Sheet:
     def _is_tag(self, at: int) -> bool:
         if self.kinds[at] != "number":
             return bool(self.kinds[at] == "text" and not any(" " in cell.strip() for cell in self.texts(at)))
-        span = np.nanmax(self.values[:, at]) - np.nanmin(self.values[:, at])
-        return bool(span < 4 * len(self.data) or names.marks_identifier(self.names[at]))
+        return self._span(at) < 4 * len(self.data) or names.marks_identifier(self.names[at])
+
+    def _span(self, at: int) -> float:
+        return float(np.nanmax(self.values[:, at]) - np.nanmin(self.values[:, at]))

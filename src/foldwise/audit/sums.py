@@ -37,6 +37,10 @@ def _exact(columns: dict[int, Array], y: Array) -> tuple[int, ...]:
     left, weights, rows = _fit(X[:, chosen], y)
     if left > thresholds.LEFT_BY_SUM:
         return ()
+    raw = np.abs(weights) / [columns[names[at]][complete].std() or np.inf for at in chosen]
+    terms = chosen[raw > 0.999 * raw.max()]  # a plain total, as of a questionnaire, may have many
+    if len(terms) > thresholds.FEW_COLUMNS and _left(X[rows][:, terms], y[rows])[0] <= thresholds.LEFT_BY_SUM:
+        return tuple(sorted(names[at] for at in terms))
     X, y, chosen = X[rows], y[rows], chosen[np.argsort(-np.abs(weights))[:_SHORTLIST]]
     needless = min(thresholds.LEFT_BY_SUM, max(100 * left, 1e-12))  # a small term is still a term
     for at in chosen[::-1]:

@@ -37,6 +37,9 @@ class Suspect:
     honest: str = ""  # that way, in words that follow a score: 'by "customer"'
     rows: Array | None = None  # the only rows that the evidence covers
     unseen: tuple[int, ...] = ()  # columns that the quick model sees on neither side
+    dismissible: bool = (
+        False  # it is not worth telling if the quick model finds that it costs next to nothing
+    )
 
     @property
     def key(self) -> tuple[str, tuple[str, ...]]:

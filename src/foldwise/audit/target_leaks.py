@@ -1,12 +1,12 @@
 """`target-leak`: columns that are tied to the target by a rule. Strength alone is no leak."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import rules, sums, thresholds
+from foldwise.audit import measures, rules, sums, thresholds
 from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
 from foldwise.data import Array, Groups
@@ -15,19 +15,23 @@ _ROWS = 5_000
 _MOST_TARGETS, _MOST_COLUMNS, _MOST_LEVELS = 10, 2_000, 50
 _FEW_LEVELS = 12  # whole numbers with no more are codes
 _COMBINED = {2: 30, 3: 12}  # how many columns are tried in pairs, and in threes
+_LIKELIEST = 6  # numbers, which are tried with each operation
+_OPERATIONS = {"sum": np.add, "difference": np.subtract, "product": np.multiply, "ratio": np.divide}
 
 Tie = tuple[tuple[int, ...], str]  # columns, and the sentence that says how they give the target away
 
 
 def find(sheet: Sheet, entity: Groups | None) -> Suspect | None:
     assert sheet.truth is not None
-    if sheet.sparse or len(sheet.rows) < thresholds.FEWEST_ROWS:
+    if sheet.sparse:
         return None
     roles = {*(entity.names if entity else ())}
     columns = np.union1d(sheet.content[:_MOST_COLUMNS], [at for at in sheet.tags if at < sheet.width])
     columns = np.array([at for at in columns.astype(int) if sheet.labels([at])[0] not in roles], np.intp)
     targets = sheet.truth.values.reshape(len(sheet.data), -1).T[:_MOST_TARGETS]
-    ties = dict(tie for y in targets for tie in _ties(sheet, _sample(sheet, y, entity), columns, y))
+    ties = dict(_namesakes(sheet, targets))
+    columns = np.setdiff1d(columns, [at for (at,) in ties])
+    ties |= (tie for y in targets for tie in _ties(sheet, _sample(sheet, y, entity), columns, y))
     if not (leaking := sorted({at for tied in ties for at in tied})):
         return None
     them, fix = (
@@ -44,6 +48,17 @@ def find(sheet: Sheet, entity: Groups | None) -> Suspect | None:
         drop=tuple(leaking),
         honest=f"without {them}",
     )
+
+
+def _namesakes(sheet: Sheet, targets: Array) -> Iterator[Tie]:
+    """A target such as `np.log(table.y)` keeps its column's name. With that sign, a few rows are enough."""
+    assert sheet.truth is not None
+    rows, features = sheet.draw(_ROWS), sheet.labels(range(sheet.width)) if sheet.named else ()
+    for name, y in zip(sheet.truth.names, targets, strict=False):
+        if name in features and rules.follows(
+            y[rows], sheet.numbers(rows, [at := features.index(name)])[:, 0]
+        ):
+            yield (at,), f"The target was made from {sheet.show([at])}, which is still a feature."
 
 
 def _sample(sheet: Sheet, y: Array, entity: Groups | None) -> Array:
@@ -96,7 +111,9 @@ def _of_class(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]
             yield (at,), f"The value of {shown} all but fixes the target."
         elif few and rules.foretold(y, codes) >= thresholds.FAIRLY_EXACT:
             implied.append(at)
-        elif number and at not in sheet.tags and rules.is_cut(column[~missing], y[~missing], len(y)):
+        elif not (few or number) and rules.all_but_fixes((codes == np.bincount(codes).argmax()) * 1, y):
+            yield (at,), f"Whether {shown} holds its commonest value all but fixes the target."
+        elif number and not sheet.is_serial(at) and rules.is_cut(column[~missing], y[~missing], len(y)):
             yield (at,), f"The target is {shown} cut into ranges."
         elif number and rules.left_within(column[~missing], y[~missing]) <= thresholds.LEFT_BY_CLASS:
             yield (at,), f"The target all but fixes the value of {shown}."
@@ -112,16 +129,15 @@ def _of_quantity(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[T
         elif sheet.levels[at] <= min(_MOST_LEVELS, len(y) / 5):
             if rules.is_cut(y, rules.coded(column), len(y), thresholds.FAIRLY_EXACT):
                 yield (at,), f"The values of {shown} are the target cut into ranges."
-        elif sheet.kinds[at] == "number" and at not in sheet.tags and rules.is_rescaled(column, y):
+        elif sheet.kinds[at] == "number" and not sheet.is_serial(at) and rules.is_rescaled(column, y):
             yield (at,), f"The target is {shown} on another scale."
 
 
 def _of_categories(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
-    """Two or three columns whose values together fix the class, or two whose order does."""
+    """Two or three columns whose values together fix the class."""
     coded = {
         at: rules.coded(values[at]) for at in values if sheet.levels[at] <= _FEW_LEVELS and sheet.whole[at]
     }
-    numbers = [at for at in values if sheet.kinds[at] == "number" and at not in coded]
     likeliest = sorted(coded, key=lambda at: -rules.foretold(coded[at], y))
     for size, most in _COMBINED.items():
         for tied in combinations(sorted(likeliest[:most]), size):
@@ -129,7 +145,24 @@ def _of_categories(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator
             if rules.foretold(cells, y) >= thresholds.EXACT:
                 yield tied, f"The values of {sheet.show(tied)} together fix the target."
                 return
-    for pair in combinations(numbers[: _COMBINED[2]], 2) if y.max() == 1 else ():
+    numbers = {at: values[at] for at in values if sheet.kinds[at] == "number" and at not in coded}
+    if y.max() == 1:
+        yield from islice(_of_two_numbers(sheet, numbers, y), 1)
+
+
+def _of_two_numbers(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
+    """Two classes that come from comparing two columns, or from a threshold on what they make together."""
+    for pair in combinations(list(values)[: _COMBINED[2]], 2):
         if rules.is_comparison(values[pair[0]] - values[pair[1]], y):
             yield pair, f"The target says which of {sheet.show(pair)} is the greater."
-            return
+    if len(values) < 2:
+        return
+    scaled = measures.standardised(np.column_stack([y, *values.values()]))
+    strength = dict(zip(values, np.abs(scaled[:, 0] @ scaled[:, 1:]) / len(y), strict=True))
+    likeliest = sorted(values, key=strength.__getitem__)[-_LIKELIEST:]
+    for pair in combinations(sorted(at for at in likeliest if strength[at] < thresholds.APART), 2):
+        for noun, combine in _OPERATIONS.items():
+            with np.errstate(all="ignore"):
+                known = np.isfinite(made := combine(values[pair[0]], values[pair[1]]))
+            if rules.is_cut(made[known], y[known], len(y), 1):
+                yield pair, f"The target is a threshold on the {noun} of {sheet.show(pair)}."

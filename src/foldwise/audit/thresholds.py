@@ -31,6 +31,7 @@ LOOSE, STRAYS = 0.75, 0.025  # enough too, where no more than this share of the 
 VALLEY = 1.8  # how much thinner values lie between two clusters than inside them
 LEFT_BY_ONE, LEFT_BY_SUM, LEFT_BY_CLASS = 1e-3, 1e-4, 5e-3
 FEW_COLUMNS = 5
+APART = 0.8  # a column with this correlation holds two classes apart by its own strength
 
 # Rare classes
 RARE_ROWS = 10
@@ -38,6 +39,7 @@ RARE_SHARE = 0.1  # of an even share
 
 # The fall in the quick model's score that makes a leak of weak evidence, and of strong
 COSTLY, NOTICEABLE = 0.05, 0.01
+TRIFLING = 0.025  # under this, rows that are merely alike are not worth a finding
 
 # Results, in skill: 0 is the baseline and 1 is perfect
 SLIGHT_SKILL = 0.25
