@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
+from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_info
 
 import foldwise as fw
 from foldwise.candidate import Candidate
 from foldwise.engine import Engine
+from foldwise.engine.warned import without_crosstalk
 from foldwise.fitting import Function
 from foldwise.shortcuts import Refit, Shortcut
 from tests.samples import numbers
@@ -114,3 +116,11 @@ def test_a_plain_function_never_shares_a_process_with_itself():
     request = make_request(Ridge(), *numbers())
     function = replace(request, candidates=(Candidate(Function(lambda fold: 0)),))
     assert Refit().threadsafe(request) and not Refit().threadsafe(function)
+
+
+def test_a_fit_that_meets_emptied_filters_in_another_thread_does_not_warn():
+    with warnings.catch_warnings(record=True) as caught, without_crosstalk():
+        warnings.resetwarnings()
+        Parallel(n_jobs=1)(delayed(abs)(-1) for _ in range(1))
+        warnings.warn("one's own", stacklevel=1)
+    assert [str(each.message) for each in caught] == ["one's own"]

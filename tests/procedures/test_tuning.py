@@ -113,7 +113,7 @@ def test_a_candidate_that_fails_is_out_and_the_result_says_so(race):
     study = fw.Study(*numbers())
     result = study.run(fw.tune(KNeighborsRegressor(), {"n_neighbors": [500, 3, 5, 7]}, race=race))
     assert "1 candidate failed and could not be chosen, such as n_neighbors=500" in str(result)
-    with pytest.raises(fw.FitError, match=r"No candidate is left to choose\. With n_neighbors=500"):
+    with pytest.raises(fw.FitError, match=r"No candidate is left to choose\. The model with n_neighbors=500"):
         study.run(fw.tune(KNeighborsRegressor(), {"n_neighbors": [500, 600]}, race=race))
 
 

@@ -123,3 +123,15 @@ def test_a_function_must_give_one_kind_of_answer():
 
     with pytest.raises(fw.FitError, match="probabilities in some folds and labels in others"):
         fw.Study(TABLE, TABLE["y"] > 0).run(fickle)
+
+
+def test_a_text_column_that_a_model_cannot_take_is_named():
+    with pytest.raises(
+        fw.FitError, match='Encode "plan" in a pipeline, or leave text columns out with drop='
+    ):
+        fw.Study(TABLE.assign(plan=["basic", "plus"] * 15), "y").run(Ridge())
+
+
+def test_a_failure_names_the_value_that_was_tried():
+    with pytest.raises(fw.FitError, match="The model with alpha=-1 failed to fit"):
+        fw.Study(TABLE, "y").validation_curve(Ridge(), "alpha", [1, -1])

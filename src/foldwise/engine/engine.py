@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+import narwhals as nw
 import numpy as np
 
 from foldwise import threads
@@ -20,7 +21,7 @@ from foldwise.predictions import Cell, Failure, Predictions
 from foldwise.request import Request
 from foldwise.shortcuts import SHORTCUTS, Job, Shortcut, serve
 from foldwise.shortcuts.serve import Done, Execute
-from foldwise.text import plain
+from foldwise.text import listed, plain, quote
 
 if TYPE_CHECKING:
     from foldwise.engine.cluster import Cluster
@@ -106,7 +107,17 @@ def describe_failure(request: Request, cell: Cell, failure: Failure) -> str:
     repeat, fold = request.plan.locate(request.splits[cell[1]])
     where = f"fold {fold + 1}" + (f" of repeat {repeat + 1}" if len(request.plan.rounds) > 1 else "")
     cause = "\n".join(map(plain, str(failure.error).strip().splitlines())).rstrip(".")
+    params = ", ".join(f"{name}={plain(value)}" for name, value in request.candidates[cell[0]].params.items())
     return (
-        f"The model failed to {failure.stage} in {where}: {type(failure.error).__name__}: {cause}. "
-        "Mend the model, or the rows that it cannot take."
+        f"The model{f' with {params}' if params else ''} failed to {failure.stage} in {where}: "
+        f"{type(failure.error).__name__}: {cause}. {_remedy(request.data.X, cause)}"
     )
+
+
+def _remedy(X: Any, cause: str) -> str:
+    table = nw.from_native(X, eager_only=True, pass_through=True)
+    schema = table.schema if table is not X else {}
+    texts = [name for name, kind in schema.items() if kind in (nw.String, nw.Categorical, nw.Enum)]
+    if texts and "convert string" in cause:
+        return f"Encode {listed(map(quote, texts))} in a pipeline, or leave text columns out with drop=."
+    return "Mend the model, or the rows that it cannot take."

@@ -16,6 +16,7 @@ import sklearn
 
 from foldwise import threads
 from foldwise.engine.parcel import Parcel, Stale
+from foldwise.engine.warned import without_crosstalk
 from foldwise.engine.workers import Died, Unshippable, Worker
 from foldwise.predictions import Predictions
 from foldwise.request import Request
@@ -26,7 +27,9 @@ from foldwise.shortcuts.serve import Done, run_inline
 _THREAD_AFTER = 0.002  # seconds of work before another thread pays
 _PROCESS_AFTER = 0.25  # before starting a process does: it takes a second or two to import scikit-learn
 _BATCH = 0.05  # seconds of work to send to a process at once, and to judge a thread by
-_BUSY = 0.7  # a thread on the CPU for less than this share of the time is waiting for the interpreter
+_PATIENCE = 0.1  # the share of a job's time for which the last wave waits for the other lanes' cores
+_IDLE = 0.3  # a thread that waits for the interpreter for this share of its time gives way to a process
+_START_UP = 1.5  # and so it does once threads have waited, over all runs, as long as a process takes to start
 
 
 def run_in_lanes(request: Request, jobs: list[Job], done: Done, cores: int | None) -> None:
@@ -37,6 +40,8 @@ def run_in_lanes(request: Request, jobs: list[Job], done: Done, cores: int | Non
 
 
 class _Run:
+    waited = 0.0
+
     def __init__(self, request: Request, jobs: list[Job], done: Done, cores: int) -> None:
         self.request, self.done, self.cores = request, done, cores
         self.stateless = all(job.state is None for job in jobs)
@@ -45,6 +50,8 @@ class _Run:
         self.lanes = min(room, len(jobs))
         self.queue = deque(jobs)
         self.last_wave = len(jobs) % self.lanes or self.lanes
+        self.waves, self.began = len(jobs) // self.lanes, perf_counter()
+        self.cleared = Event()  # only the last wave is unfinished
         self.claims = {job.claim for job in jobs}
         self.parcel = Parcel(request)
         self.config = sklearn.get_config()
@@ -60,7 +67,7 @@ class _Run:
         )
 
     def finish(self) -> None:
-        with threads.limit("blas", self.cores // self.lanes), self.parcel:
+        with threads.limit("blas", self.cores // self.lanes), self.parcel, without_crosstalk():
             try:
                 for _ in range(self.lanes - 1):
                     Thread(target=self._lane, daemon=True).start()
@@ -102,11 +109,17 @@ class _Run:
             jobs = [self.queue.popleft() for _ in range(count)]
             if not self.queue:
                 self.drained.set()
-            return jobs, self.cores // wave
+        if jobs and wave < self.lanes:
+            # Threads that spin on a core still in use cost more than they gain.
+            each = (perf_counter() - self.began) / self.waves
+            wave = wave if self.cleared.wait(_PATIENCE * each) else self.lanes
+        return jobs, self.cores // wave
 
     def _count(self, jobs: list[Job]) -> None:
         with self.lock:
             self.unfinished -= len(jobs)
+            if self.unfinished <= self.last_wave:
+                self.cleared.set()
             if not self.unfinished:
                 self.settled.set()
 
@@ -135,11 +148,14 @@ class _Run:
                 self.settled.set()
 
     def _as_thread(self) -> None:
-        began, used = perf_counter(), thread_time()
+        began, used, before = perf_counter(), thread_time(), _Run.waited
         while self._run_here():
             elapsed = perf_counter() - began
-            if self.stateless and elapsed > _BATCH and thread_time() - used < _BUSY * elapsed:
-                return
+            if self.stateless and elapsed > _BATCH:
+                waited = elapsed - (thread_time() - used)
+                _Run.waited = before + waited
+                if waited > _IDLE * elapsed or _Run.waited > _START_UP:
+                    return
 
     def _as_process(self, worker: Worker) -> None:
         with self.lock:

@@ -8,6 +8,25 @@ from typing import Any
 
 from foldwise.errors import StoreWarning
 
+_CROSSTALK = "`sklearn.utils.parallel.delayed` should be used with"
+
+
+@contextmanager
+def without_crosstalk() -> Iterator[None]:
+    """scikit-learn empties the process's warning filters for a moment in its parallel loops. A fit in
+    another thread that looks just then warns, wrongly, that it was set up badly.
+    """
+    show = warnings.showwarning
+
+    def sift(message: Warning | str, *rest: Any) -> None:
+        if not str(message).startswith(_CROSSTALK):
+            show(message, *rest)
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _CROSSTALK)
+        warnings.showwarning = sift  # type: ignore[assignment]
+        yield
+
 
 @contextmanager
 def merged_warnings() -> Iterator[None]:

@@ -99,7 +99,7 @@ class Search:
             if splits.start <= split < splits.stop:
                 request = Request(self.entry.data, self.entry.candidates, self._round(splits))
                 cause = describe_failure(request, (candidate, split - splits.start), failure)
-                error = FitError(f"{_NO_WINNER}. With {settings(self.entry.settings[candidate])}: {cause}")
+                error = FitError(f"{_NO_WINNER}. {cause}")
                 error.__cause__ = failure.error
                 return error
         return FitError(

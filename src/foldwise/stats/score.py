@@ -17,7 +17,7 @@ _ROUNDING = 1e-20  # a variance that is none
 _LARGEST_POWER = 700  # of e that a float holds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Score:
     """`value` is the best estimate, and `low` to `high` a 95% interval for the score on new rows.
 
@@ -34,6 +34,13 @@ class Score:
     train: float | None  # the same fits on their own training rows, where those were predicted
     higher_is_better: bool
     defined: int  # folds that have a score
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".4g"
+        return f"{self.name} {self.value:{spec}} (95% interval {self.low:{spec}} to {self.high:{spec}})"
+
+    def __repr__(self) -> str:
+        return f"{self}"
 
 
 def estimate(
