@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
 import numpy as np
-from loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge
