@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from imblearn.over_sampling import SMOTE
+from sklearn.datasets import load_digits
 from sklearn.preprocessing import scale
 
 from foldwise import audit
@@ -224,3 +225,12 @@ def test_jittered_copies_among_few_columns():
     rows = np.r_[:600, rng.integers(0, 90, 420)]
     (found,) = audited(rng.normal(size=(600, 3))[rows] + rng.normal(size=(1020, 3)) / 20, rows < 90)
     assert found.code in ("duplicates", "prepared-outside") and found.leak
+
+
+def test_many_tight_classes_are_no_copies():
+    rng, y = np.random.default_rng(0), np.arange(12).repeat(15)
+    assert not audited(rng.normal(size=(12, 6))[y] + rng.normal(size=(180, 6)) / 20, y)
+
+
+def test_two_digits_lie_apart_by_strength():
+    assert not audited(*load_digits(n_class=2, return_X_y=True))

@@ -147,7 +147,8 @@ def test_rows_that_are_equal_by_nature_are_no_copies():
     x, kind = rng.integers(40, 200, 400), rng.integers(0, 30, 400)
     zeros = np.c_[rng.normal(size=(400, 3)) * (rng.random((400, 1)) < 0.5), kind]
     coarse = rng.integers(0, 4, (400, 4))
-    for X in (x[:, None] ** [1, 2, 3], np.c_[x, x**2, kind % 2], np.eye(30)[kind], zeros, coarse):
+    ages = np.c_[kind + coarse[:, 0], kind, kind**2]
+    for X in (x[:, None] ** [1, 2, 3], np.c_[x, x**2, kind % 2], np.eye(30)[kind], zeros, coarse, ages):
         assert not settled(X, rng.normal(size=400)).data.structured
 
 
@@ -320,3 +321,7 @@ def test_forms_that_are_blank_or_ticked_straight_down_are_no_copies():
     assert not settled(answers, y).findings
     answers[-30:] = answers[200:230]
     assert settled(answers, y).findings[0].message.startswith("30 rows (3%) are copies")
+
+
+def test_a_prefix_with_only_an_effect_is_a_category():
+    assert not settled(with_levels("z", "E1{}.{}".format, smooth=False)).findings

@@ -5,7 +5,7 @@ from math import isqrt
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import thresholds
+from foldwise.audit import rules, thresholds
 from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Grade, Suspect
 from foldwise.data import Array, Groups
@@ -101,12 +101,25 @@ def _sharpness(sheet: Sheet, rows: Array) -> float:
     _, first, counts = np.unique(_hashed(values), return_index=True, return_counts=True)
     distinct = values[first]
     repeats = len(values) - len(distinct)
-    sharpness = repeats / max(1, _surplus(np.delete(values, np.s_[1::3], axis=1)))
-    if sharpness < thresholds.BLUNT or _is_one_quantity(distinct) or _are_bland(distinct, counts > 1):
+    merged = _surplus(np.delete(_without_aliases(distinct), np.s_[1::3], axis=1))
+    sharpness = repeats / max(1, repeats + merged)
+    # Where nearly all rows repeat, there are too few distinct ones left to blunt that share.
+    if sharpness < thresholds.BLUNT or merged > len(distinct) / 2:
+        return 0
+    if _is_one_quantity(distinct) or _are_bland(distinct, counts > 1):
         return 0
     chance = max(_surplus(sheet.rng().permuted(each, axis=0)) for each in (values, _underlying(distinct)))
     enough = min(repeats, len(distinct)) >= thresholds.OVER_CHANCE * chance
     return sharpness if enough else 0
+
+
+def _without_aliases(distinct: Array) -> Array:
+    """Leaving a coarse column out changes nothing while its square, or its name in words, stays."""
+    kept: dict[bytes | int, int] = {}
+    for at, column in enumerate(distinct.T):
+        codes = rules.coded(column)
+        kept.setdefault(codes.tobytes() if codes.max() < len(distinct) / 2 else at, at)
+    return distinct[:, list(kept.values())]
 
 
 def _underlying(distinct: Array) -> Array:

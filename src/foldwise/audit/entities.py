@@ -69,7 +69,7 @@ def _weigh(sheet: Sheet, source: Candidate, rows: Array) -> _Entity | None:
     countless = levels >= max(thresholds.COUNTLESS, len(repeated) / 10) and effect >= thresholds.LARGE_EFFECT
     if match:
         source = replace(source, marked=source.marked or _is_numbered(sheet, source.at, codes))
-    elif source.marked and not (countless or source.ending or names.names_identifier(sheet.names[source.at])):
+    elif source.marked and not (countless or names.names_identifier(sheet.names[source.at])):
         # Categories have codes too, such as "E119", and an effect of their own.
         source = replace(source, marked=_has_trait(sheet, source.at, codes))
     plenty = levels >= thresholds.MANY_LEVELS and share > thresholds.MOST_REPEAT
@@ -131,7 +131,7 @@ def _is_numbered(sheet: Sheet, at: int, codes: Array) -> bool:
 def _has_trait(sheet: Sheet, at: int, codes: Array) -> bool:
     """Whether another feature is a number that is fixed within each level, and all but tells which it is."""
     own, others = codes[sheet.sample], sheet.content[sheet.content != at]
-    levels, count = sheet.levels[others], sheet.levels[at]
+    levels, count = sheet.levels[others], len(pd.unique(own))
     others = others[(sheet.kinds[others] == "number") & (count / 3 <= levels) & (levels <= count)]
     return any(measures.nested(own, rules.coded(sheet.values[:, each])) for each in others)
 

@@ -21,7 +21,8 @@ def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
         sets = connected_components(coo_array(close), directed=False)[1]
         sizes = np.bincount(sets)
         share, small = (sizes[sets] > 1).mean(), sizes.max() <= 3 * thresholds.CROWD * len(sets)
-        if small and (sizes > 1).sum() >= thresholds.SOME_LEVELS and share >= thresholds.NEAR_SHARE:
+        many = (sizes > 1).sum() >= thresholds.SOME_LEVELS and share >= thresholds.NEAR_SHARE
+        if small and many and not _are_classes(sheet, near.rows, sizes[sets]):
             break
     else:
         return None
@@ -38,6 +39,14 @@ def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
         honest="with each set kept together",
         rows=near.rows,
     )
+
+
+def _are_classes(sheet: Sheet, rows: Array, sizes: Array) -> bool:
+    """Whether the sets, of these sizes row by row, are just classes that lie well apart."""
+    if sheet.truth is None or sheet.truth.classes is None:
+        return False
+    y = sheet.truth.values[rows]
+    return bool((sizes > np.bincount(y)[y] / 2)[sizes > 1].mean() > 0.5)
 
 
 def _closenesses(sheet: Sheet, near: Neighbourhood) -> Iterator[Array]:

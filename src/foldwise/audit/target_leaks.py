@@ -152,15 +152,15 @@ def _of_categories(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator
 
 def _of_two_numbers(sheet: Sheet, values: dict[int, Array], y: Array) -> Iterator[Tie]:
     """Two classes that come from comparing two columns, or from a threshold on what they make together."""
-    for pair in combinations(list(values)[: _COMBINED[2]], 2):
-        if rules.is_comparison(values[pair[0]] - values[pair[1]], y):
-            yield pair, f"The target says which of {sheet.show(pair)} is the greater."
-    if len(values) < 2:
-        return
     scaled = measures.standardised(np.column_stack([y, *values.values()]))
     strength = dict(zip(values, np.abs(scaled[:, 0] @ scaled[:, 1:]) / len(y), strict=True))
-    likeliest = sorted(values, key=strength.__getitem__)[-_LIKELIEST:]
-    for pair in combinations(sorted(at for at in likeliest if strength[at] < thresholds.APART), 2):
+    # Between classes that lie well apart, some pair will draw the line by luck.
+    strong = {at for at in values if strength[at] >= thresholds.APART}
+    for pair in combinations(list(values)[: _COMBINED[2]], 2):
+        if strong <= {*pair} and rules.is_comparison(values[pair[0]] - values[pair[1]], y):
+            yield pair, f"The target says which of {sheet.show(pair)} is the greater."
+    likeliest = [] if strong else sorted(values, key=strength.__getitem__)[-_LIKELIEST:]
+    for pair in combinations(sorted(likeliest), 2):
         for noun, combine in _OPERATIONS.items():
             with np.errstate(all="ignore"):
                 known = np.isfinite(made := combine(values[pair[0]], values[pair[1]]))
