@@ -1,6 +1,7 @@
 """`group`: a column, or the prefix of a code, whose rows are the same customer, patient or machine."""
 
 from dataclasses import dataclass, replace
+from math import sqrt
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,8 @@ def find(sheet: Sheet, rows: Array, clocks: list[int]) -> list[Suspect]:
     declared = sheet.data.group if sheet.data.group and not sheet.data.group.inferred else None
     taken = [at for at, name in enumerate(sheet.names) if str(name) in declared.names] if declared else []
     weighed = (_weigh(sheet, each, rows) for each in candidates.find(sheet, rows, [*clocks, *taken]))
-    known, found = [declared.codes] if declared else [], []
+    known = [declared.codes] if declared else []
+    found: list[Suspect] = []
     for entity in sorted(filter(None, weighed), key=lambda each: each.rank, reverse=True):
         if any(each.columns == sheet.labels([entity.source.at]) for each in found):
             continue  # another prefix of the same code
@@ -116,7 +118,7 @@ def _effect(sheet: Sheet, source: Candidate, codes: Array, rows: Array) -> tuple
     if sheet.kinds[source.at] != "number" or names.names_identifier(sheet.names[source.at]):
         return effect, True
     _, ranks, sizes = np.unique(own, return_inverse=True, return_counts=True)
-    luck = 3 * (1 - effect) / np.sqrt(sizes @ (sizes - 1) / 2)  # as of the few ties in a rounded number
+    luck = 3 * (1 - effect) / sqrt(sizes @ (sizes - 1) / 2)  # as of the few ties in a rounded number
     return effect, measures.effect(ranks // 3, target) < min(thresholds.CLOSER * effect, effect - luck)
 
 
