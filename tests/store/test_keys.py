@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from scipy import sparse
 from sklearn.dummy import DummyRegressor
 
 import foldwise as fw
-from foldwise.store import code
+from foldwise.store import code, libraries
 from foldwise.store.fingerprint import Fingerprints
 from tests.samples import numbers
 from tests.store.models import Logged
@@ -107,6 +108,35 @@ def test_library_versions_and_settings_count(study, monkeypatch):
     assert study().run(DummyRegressor()).served == {"refit": 5}
 
 
+def test_a_library_is_known_by_the_version_that_runs_and_by_the_files_of_a_local_install(
+    tmp_path, monkeypatch
+):
+    def install(name, record=""):
+        (folder := tmp_path / f"{name}-0.0.dist-info").mkdir(exist_ok=True)
+        (folder / "METADATA").write_text(f"Name: {name}\nVersion: 0.0\n")
+        (folder / "direct_url.json").write_text("{}")
+        (folder / "RECORD").write_text(record)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(libraries, "_direct_installs", libraries._direct_installs.__wrapped__)
+    install("sklearn")
+    assert sklearn.__version__ in libraries.release.__wrapped__("sklearn")
+    monkeypatch.setitem(sys.modules, "house", SimpleNamespace(__version__="1"))
+    releases = set()
+    for content in "ab":
+        install("house_models", f"house/__init__.py,sha256={content},1\n")
+        releases.add(libraries.release.__wrapped__("house"))
+    assert len(releases) == 2
+
+
+def test_a_function_that_a_formula_calls_counts():
+    def made(number):
+        exec(f"def bend(x): return x * {number}\ndef model(fold): return 'y ~ bend(x)'", scope := {})
+        return digest(scope["model"])
+
+    assert made(1) == made(1) != made(2)
+
+
 MODELS = {
     "constant": "def model(fold): return fold.X_validation[:, 0] * {}",
     "global": "K = {}\ndef model(fold): return fold.X_validation[:, 0] * K",
@@ -156,6 +186,22 @@ MODELS = {
             def fit(self, X, y=None): return self
             def transform(self, X): return X * {}
         model = make_pipeline(Step(), Ridge())""",
+    "query": """
+        import pandas as pd
+        K = {}
+        def model(fold): return pd.DataFrame(fold.X_validation, columns=list("abc")).eval("a * @K").values""",
+    "class made by a call": """
+        from sklearn.base import BaseEstimator, RegressorMixin
+        import abc
+        fit, predict = lambda self, X, y: self, lambda self, X: X[:, 0] * {}
+        model = abc.ABCMeta("M", (RegressorMixin, BaseEstimator), dict(
+            __module__="abc", fit=fit, predict=predict))()""",
+    "class from text": """
+        exec("class M:\\n def __call__(self, fold): return fold.X_validation[:, 0] * {}", scope := dict())
+        model = scope["M"]()""",
+    "file named like a library": """
+        __name__ = "code"
+        def model(fold): return fold.X_validation[:, 0] * {}""",
     "imported module": "import own_helper\ndef model(fold): return own_helper.scale(fold.X_validation[:, 0])",
     "imported name": "from own_helper import scale\ndef model(fold): return scale(fold.X_validation[:, 0])",
     "late import": "def model(fold):\n import own_helper\n return own_helper.scale(fold.X_validation[:, 0])",

@@ -252,3 +252,30 @@ def test_the_sample_of_store_format_1_opens(tmp_path):
         np.arange(10.0)[:, None], np.arange(10.0) ** 2, time=np.arange(10), test=0.2, store=store
     )
     assert study.test(DummyRegressor()).looks == 2
+
+
+def test_a_study_on_a_loaded_plan_keeps_its_groups_apart_when_tuning(tmp_path):
+    group = np.arange(60) // 3
+    plan = fw.load(fw.Study(X, Y, group=group, cv=3).run(Ridge()).save(tmp_path)).plan
+    inner = fw.Study(X, Y, cv=plan).run(fw.tune(Ridge(), {"alpha": [1, 2]})).tuning.plan
+    assert all(set(group[train]).isdisjoint(group[validation]) for train, validation in inner)
+
+
+def test_a_run_that_lacks_a_file_does_not_hide_the_others(study, store):
+    study().compare({"a": Ridge(), "b": DummyRegressor()})
+    next(store.glob("runs/*/rows-1.parquet")).unlink()
+    loaded = fw.load(store)
+    assert "its result in the store is damaged" in loaded.missing[0] and loaded.finished.name in "ab"
+
+
+def test_a_folder_that_cannot_be_read_is_refused_with_the_cause(tmp_path):
+    (tmp_path / "foldwise-store.json").mkdir()
+    with pytest.raises(
+        fw.InputError, match=r"Cannot read .*store\.json.*\. Check the path and its permissions"
+    ):
+        fw.load(tmp_path)
+
+
+def test_a_dateutil_time_zone_comes_back_by_its_name(tmp_path):
+    result = fw.Study(X, Y, time=DAYS.tz_convert("dateutil/Europe/Paris"), cv=3).run(Ridge())
+    assert str(fw.load(result.save(tmp_path)).data.time.zone) == "Europe/Paris"

@@ -11,8 +11,11 @@ import warnings
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
+from importlib.machinery import NamespaceLoader, SourceFileLoader
+from io import BytesIO
 from pathlib import Path
 from threading import Lock
+from types import FunctionType, ModuleType
 from typing import Any, Self
 
 import cloudpickle
@@ -20,6 +23,7 @@ import sklearn
 from joblib.externals.loky.backend import resource_tracker
 
 from foldwise.request import Request
+from foldwise.store.code import imports
 from foldwise.store.fingerprint import Fingerprints
 from foldwise.store.libraries import is_own
 
@@ -29,7 +33,7 @@ _ABANDONED = 86_400  # seconds without use
 
 
 class Stale(Exception):
-    """A worker has imported other code than its parent runs."""
+    """A worker has imported other code, or other values in it, than its parent runs."""
 
 
 class Parcel:
@@ -67,13 +71,17 @@ class Parcel:
             return small
 
         request = replace(self.request, data=replace(self.request.data, table=None))
-        code = _code(request) if _edited() else None
-        content = cloudpickle.dumps((request, self.config, self.filters, code), 5, in_band)
+        packer = _Packer(content := BytesIO(), 5, in_band)
+        packer.dump((request, self.config, self.filters))
+        checked = (
+            [(each.model, each.params) for each in request.candidates] if _edited() else packer.imported()
+        )
+        packer.dump((checked, _code(checked)))
         _sweep()
         folder = tempfile.mkdtemp(prefix=_PREFIX)
         resource_tracker.register(folder, "folder")  # which removes it if this process is killed
         try:
-            Path(folder, "request").write_bytes(content)
+            Path(folder, "request").write_bytes(content.getbuffer())
             for number, buffer in enumerate(large):
                 Path(folder, f"{number:09}.array").write_bytes(buffer.raw())
         except BaseException:
@@ -82,14 +90,38 @@ class Parcel:
         return folder
 
 
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Notes the user's code that goes by name. A worker's import lacks what was set in it since."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.named: list[tuple[str, Any]] = []  # each with its module
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, ModuleType):
+            self.named.append((value.__name__, value))
+        elif isinstance(value, FunctionType | type) and "<" not in value.__qualname__:
+            self.named.append((value.__module__, value))
+        if isinstance(value, FunctionType) and is_own(value.__module__ or ""):  # which may import as it runs
+            self.named += [(name, sys.modules[name]) for name in imports(value) if name in sys.modules]
+        return super().reducer_override(value)
+
+    def imported(self) -> list[Any]:
+        by_value = _by_value()
+        return [
+            v for name, v in self.named if name not in by_value and _plainly_loaded(name) and is_own(name)
+        ]
+
+
 @lru_cache(maxsize=1)
 def unpack(folder: str) -> tuple[Request, dict[str, Any], list[Any]]:
     buffers = []
     for path in sorted(Path(folder).glob("*.array")):
         with path.open("rb") as file:
             buffers.append(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-    request, config, filters, code = pickle.loads(Path(folder, "request").read_bytes(), buffers=buffers)
-    if code is not None and code != _code(request):
+    opener = pickle.Unpickler(BytesIO(Path(folder, "request").read_bytes()), buffers=buffers)
+    (request, config, filters), (checked, code) = opener.load(), opener.load()
+    if code != _code(checked):
         raise Stale
     return request, config, filters
 
@@ -108,11 +140,21 @@ def _sweep() -> None:
                 shutil.rmtree(folder)
 
 
-def _code(request: Request) -> bytes:
+def _code(values: list[Any]) -> bytes:
     try:
-        return Fingerprints().of([(each.model, each.params) for each in request.candidates])
+        return Fingerprints().of(values)
     except Exception:
         return b""
+
+
+def _plainly_loaded(module: str) -> bool:
+    """A hook such as pytest's rewrites the code, which then never equals a worker's."""
+    loader = getattr(sys.modules.get(module), "__loader__", None)
+    return isinstance(loader, SourceFileLoader | NamespaceLoader)
+
+
+def _by_value() -> set[str]:
+    return {"__main__", "__mp_main__", *cloudpickle.list_registry_pickle_by_value()}
 
 
 def _edited() -> bool:
@@ -127,7 +169,7 @@ def _edited() -> bool:
 def _own_files(modules_loaded: int) -> tuple[float, list[str]]:
     import psutil
 
-    by_value = {"__main__", "__mp_main__", *cloudpickle.list_registry_pickle_by_value()}
+    by_value = _by_value()
     modules = {name: m for name, m in sys.modules.copy().items() if name not in by_value}
     own = {top for top in {name.partition(".")[0] for name in modules} if top in modules and is_own(top)}
     files = (

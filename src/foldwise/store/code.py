@@ -5,9 +5,11 @@ import, and a notebook has none. Line numbers and comments are no part of it.
 """
 
 import dis
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import resolve_name
@@ -15,10 +17,13 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from foldwise.store.libraries import is_own, release
+from foldwise.store.libraries import is_own, is_own_file, release
 
 # Through these, code reaches other code that no reading of it can find.
 _DYNAMIC = {"eval", "exec", "globals", "__import__", "import_module", "run_path", "exec_module"}
+# Text that a library resolves among its caller's globals: "@limit" in a pandas query, "f(x)" in a formula.
+_QUERIED, _CALLED = re.compile(r"@(\w+)"), re.compile(r"(\w+)\s*[(.]")
+_HEAP, _IMMUTABLE = 1 << 9, 1 << 8  # flags of a type: any class that Python code makes has the first alone
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__doc__", "__module__", "__slotnames__", "__firstlineno__", "_abc_impl"),
     *("__annotations__", "__annotate_func__", "__annotations_cache__", "__orig_bases__", "__parameters__"),
@@ -39,7 +44,7 @@ def of_function(function: FunctionType) -> Any:
         with suppress(ValueError):  # a variable with no value yet
             captured.append(cell.cell_contents)
     bound = captured, function.__defaults__, function.__kwdefaults__
-    if not is_own(module):
+    if not (is_own(module) or is_own_file(module, function.__globals__.get("__file__"))):
         return of_library(module), code.co_qualname, code.co_firstlineno, bound
     return code, bound, _members(function), list(_reached(function))
 
@@ -51,7 +56,7 @@ def of_code(code: CodeType) -> Any:
 
 
 def of_class(kind: type) -> Any:
-    if not is_own(kind.__module__) or (kind.__module__ in sys.modules and _compiled(kind.__module__)):
+    if (not is_own(kind.__module__) or _compiled(kind.__module__)) and _goes_by_name(kind):
         return of_name(kind.__module__, kind.__qualname__)
     return kind.__name__, type(kind), kind.__bases__, _members(kind)
 
@@ -71,6 +76,22 @@ def of_library(module: str) -> Any:
     return module, release(module.partition(".")[0])
 
 
+def imports(function: FunctionType) -> list[str]:
+    """The modules that its body imports, by the names that it gives."""
+    steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
+    return [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+
+
+def _goes_by_name(kind: type) -> bool:
+    """A class from `exec`, `type(...)` or a factory claims a module that does not define it."""
+    if kind.__flags__ & (_HEAP | _IMMUTABLE) != _HEAP:
+        return True
+    with suppress(AttributeError):
+        found: Any = reduce(getattr, kind.__qualname__.split("."), sys.modules.get(kind.__module__))
+        return found is kind
+    return False
+
+
 def _members(holder: Any) -> dict[str, Any]:
     return {name: value for name, value in sorted(vars(holder).items()) if name not in _BOOKKEEPING}
 
@@ -83,6 +104,7 @@ def _reached(function: FunctionType) -> Iterator[Any]:
     """The global values that a function reads, and the modules that it imports."""
     scope = function.__globals__
     for code in _nested(function.__code__):
+        yield from ((name, scope[name]) for name in _mentioned(code.co_consts) if name in scope)
         steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
         for at, step in enumerate(steps):
             name, is_global = step.argval, step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
@@ -94,6 +116,13 @@ def _reached(function: FunctionType) -> Iterator[Any]:
                 level, members = steps[at - 2].argval, steps[at - 1].argval
                 module = resolve_name("." * level + name, scope.get("__package__"))
                 yield from _imported(module, members or ())
+
+
+def _mentioned(constants: tuple[Any, ...]) -> Iterator[str]:
+    for text in constants:
+        if isinstance(text, str):
+            yield from _QUERIED.findall(text)
+            yield from _CALLED.findall(text) if "~" in text else ()
 
 
 def _is_dynamic(name: str, is_global: bool, owner: Any) -> bool:

@@ -27,19 +27,37 @@ def is_own(module: str) -> bool:
     return place is None or not _installed(place)
 
 
+def is_own_file(module: str, file: str | None) -> bool:
+    """For a module that was run from its path, whose name may also be a library's."""
+    return file is not None and module.partition(".")[0] != "foldwise" and not _installed(file)
+
+
 @cache
-def release(library: str) -> tuple[str | None, ...]:
+def release(library: str) -> tuple[str, ...]:
     """A library's version and, where it was installed from a folder or a repository, its files' digests."""
     if library in sys.stdlib_module_names:
         return ()
     from importlib import metadata
 
+    # The one in memory is what runs: the one on disk may be newer, or a placeholder's, as "sklearn" is.
+    running = getattr(sys.modules.get(library), "__dict__", {}).get("__version__")
+    versions = {str(running)} if running else set()
     with suppress(metadata.PackageNotFoundError):
-        found = metadata.distribution(library)
-        return found.version, found.read_text("direct_url.json") and found.read_text("RECORD")
-    if version := getattr(sys.modules.get(library), "__version__", None):
-        return (str(version),)
-    return tuple(map(metadata.version, metadata.packages_distributions().get(library, ())))
+        versions.add(metadata.version(library))
+    versions = versions or set(map(metadata.version, metadata.packages_distributions().get(library, ())))
+    files = (
+        record for record in _direct_installs() if f"\n{library}/" in record or f"\n{library}." in record
+    )
+    return *sorted(versions), *sorted(files)
+
+
+@cache
+def _direct_installs() -> list[str]:
+    """The list of files of each. Its name need not be that of the package which it holds."""
+    from importlib import metadata
+
+    direct = (each for each in metadata.distributions() if each.read_text("direct_url.json"))
+    return ["\n" + (each.read_text("RECORD") or "") for each in direct]
 
 
 @cache

@@ -24,6 +24,10 @@ FORMAT = 1
 _TABLE = re.compile(rf"({'|'.join(TABLES)})-\d+\.parquet")
 
 
+class Incomplete(InputError):
+    """A saved result lacks one of its files."""
+
+
 def save(shown: Result | Comparison, path: str | PathLike[str]) -> Path:
     """An earlier result in the folder is replaced, and no other file is touched."""
     folder = Path(path).expanduser()
@@ -79,7 +83,7 @@ def _comparison(shown: Result | Comparison) -> dict[str, Any] | None:
 
 def _table(path: Path, fields: dict[str, Any]) -> dict[str, Any]:
     if not path.is_file():
-        raise InputError(f"The saved result lacks {quote(path)}. Copy its whole folder.")
+        raise Incomplete(f"The saved result lacks {quote(path)}. Copy its whole folder.")
     content = path.read_bytes()
     if xxh3_128_hexdigest(content) != fields["files"][path.name]:
         raise Damaged(path)

@@ -1,6 +1,6 @@
 """One result as fields for JSON and three tables, and back."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -63,6 +63,7 @@ def unpack(packed: dict[str, Any], tables: dict[str, dict[str, Any]]) -> Result:
     data, lists = unpack_rows(packed["data"], tables["rows"]), iter(tables["splits"]["numbers"])
     assert data.truth is not None
     plan, tuning = unpack_plan(packed["plan"], lists), packed["tuning"]
+    plan = replace(plan, groups=tables["rows"].get("group"))  # for a study that takes the plan over
     metrics = tuple(unpack_metric(name, each, data.truth) for name, each in packed["metrics"].items())
     scores = {name: Score(name, **each) for name, each in packed["scores"].items()}
     on_validation = {name: (score.value, score.folds) for name, score in scores.items()}

@@ -1,5 +1,6 @@
 """What a saved result keeps of the rows: the target and the roles, and no feature."""
 
+import re
 from contextlib import suppress
 from datetime import timedelta, timezone, tzinfo
 from typing import Any
@@ -61,7 +62,8 @@ def _zone_name(zone: tzinfo | None) -> str | float | None:
     if zone is None:
         return None
     offset = zone.utcoffset(None)
-    return str(zone) if offset is None else offset.total_seconds()
+    name = re.sub(r"^tzfile\(.(?:.*zoneinfo/)?(.*).\)$", r"\1", str(zone))  # dateutil prints its file
+    return name if offset is None else offset.total_seconds()
 
 
 def _zone(name: str | float | None) -> tzinfo | None:

@@ -10,7 +10,7 @@ from foldwise.report import phrases, terminal
 from foldwise.results.comparison import Comparison
 from foldwise.results.finding import Finding
 from foldwise.results.result import Result
-from foldwise.results.saved.folder import read
+from foldwise.results.saved.folder import Incomplete, read
 from foldwise.store import Store
 from foldwise.store.files import Damaged
 from foldwise.store.runs import RESULT, Run, Stage, latest_runs, stage_of
@@ -65,7 +65,16 @@ def load(path: str | PathLike[str]) -> Result | Comparison | Unfinished:
 def load_with_test(path: str | PathLike[str]) -> tuple[Result | Comparison | Unfinished, Result | None]:
     """Of a store, also the latest look at the test set, unless that is all there is."""
     folder = Path(path).expanduser()
-    folder = folder.parent if folder.name == RESULT else folder
+    try:
+        return _opened(folder.parent if folder.name == RESULT else folder)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {quote(error.filename or folder)}: {error.strerror}. "
+            "Check the path and its permissions."
+        ) from error
+
+
+def _opened(folder: Path) -> tuple[Result | Comparison | Unfinished, Result | None]:
     store = Store(folder)
     if (folder / RESULT).is_file():
         return read(folder), None
@@ -111,7 +120,7 @@ def _result(run: Run, folder: Path) -> Result | str:
         return f"{name} has not finished, and has no score. {_progress(run, stage_of(folder))}"
     try:
         result = read(folder)
-    except Damaged:
+    except (Damaged, Incomplete):
         return f"{name} has no score, since its result in the store is damaged."
     assert isinstance(result, Result)
     return result
