@@ -10,7 +10,7 @@ from imblearn.over_sampling import SMOTE
 from sklearn.datasets import load_digits
 from sklearn.preprocessing import scale
 
-from foldwise import audit
+from foldwise import Study, audit
 from foldwise.audit import target_leaks
 from foldwise.audit.sheet import Sheet
 from foldwise.data.declare import declare
@@ -234,3 +234,11 @@ def test_many_tight_classes_are_no_copies():
 
 def test_two_digits_lie_apart_by_strength():
     assert not audited(*load_digits(n_class=2, return_X_y=True))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stores_of_very_different_sizes_are_no_cut_of_the_target(seed):
+    random, store = np.random.default_rng(seed), np.arange(1825) % 5
+    table = pd.DataFrame({"store": np.array(list("ABCDE"))[store], "promo": random.integers(2, size=1825)})
+    table["sales"] = np.array([1, 2, 3, 5, 8])[store] * random.normal(1075 + 200 * table["promo"], 105)
+    assert not Study(table, "sales").audit(quick=True).leaks

@@ -133,6 +133,7 @@ def test_a_scorer_that_points_the_wrong_way_stops_the_run():
     [
         ({"alpha": [1]}, 'Pipeline has no parameter "alpha". Did you mean "ridge__alpha"?'),
         ({"ridge__alpha": 1}, "Put it in a list."),
+        ({"ridge__alpha": range(10**12)}, "and the limit is 100,000 candidates"),
         ({"ridge__alpha": []}, "is given no values"),
         ({"ridge__alpha": loguniform(1, 2)}, "Say how many draws to try, with trials=."),
         ({"ridge__alpha": range(1000), "ridge__tol": range(1000)}, "1,000,000 candidates, and the limit is"),

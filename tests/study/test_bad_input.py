@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import PredefinedSplit
+from sklearn.model_selection import PredefinedSplit, ShuffleSplit
 
 import foldwise as fw
 from tests.samples import panel
@@ -31,6 +31,8 @@ TABLE = panel(shops=3, days=10)
         ({"target": TABLE["y"][::-1]}, 'at position 0 it has "29" where the table has "0"'),
         ({"group": "shop", "cv": 5}, 'Cannot make 5 folds from 3 groups in "shop". Use cv=3'),
         ({"cv": 31}, "Cannot make 31 folds from 30 rows."),
+        ({"cv": fw.kfold(5, repeats=10**9)}, "Cannot make 1,000,000,000 repeats of 30 rows"),
+        ({"cv": ShuffleSplit(10**9)}, "ShuffleSplit makes 1,000,000,000 splits, and the limit is"),
         ({"weight": "x"}, "Weights are finite numbers, 0 or more."),
         ({"horizon": 3}, 'horizon="3" needs an order in time.'),
         ({"drop": ["row", "shop", "day", "x"]}, "No features are left"),

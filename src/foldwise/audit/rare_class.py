@@ -31,5 +31,5 @@ def find(sheet: Sheet) -> Suspect | None:
         truth.names,
         "remark",
         f"Among {len(y):,} rows, class {shown}, so accuracy can be high while a whole class is missed.",
-        f"Judge by {metric}, and mind its interval.",
+        f'Judge by metrics="{metric}", and mind its interval.',
     )

@@ -67,7 +67,8 @@ def is_cut(values: Array, codes: Array, rows: int, exactness: float = thresholds
         return False
     cuts = zip(sizes.cumsum(), np.minimum(sizes[1:], sizes[:-1]) // 4, strict=False)
     thinness = [_thinness(values, at, reach) for at, reach in cuts if reach]
-    return bool(thinness and np.median(thinness) <= thresholds.VALLEY)
+    # The mean, since clusters may well touch at some borders, whereas a cut leaves no wide gap at any.
+    return bool(thinness and np.mean(thinness) <= thresholds.VALLEY)
 
 
 def _thinness(values: Array, at: int, reach: int) -> float:

@@ -82,7 +82,9 @@ def connected(address: str | None) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError('A scheduler needs Dask. Install it with: pip install "foldwise[dask]"') from error
+        raise InputError(
+            'A scheduler needs Dask. Install it with: pip install "dask[distributed]"'
+        ) from error
     try:
         if not address.strip():
             raise ValueError("the address is empty")  # Dask would start a cluster of its own

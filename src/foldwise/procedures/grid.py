@@ -123,6 +123,11 @@ def _values(name: str, values: Any, trials: int | None) -> Any:
         raise InputError(f"{quote(name)} is given the one value {plain(repr(values))}. Put it in a list.")
     if isinstance(values, set | frozenset):
         raise InputError(f"{quote(name)} is given a set, which has no order to settle ties. Use a list.")
+    if isinstance(values, range) and values[MOST_CANDIDATES:]:
+        raise InputError(
+            f"{quote(name)} is given {values}, and the limit is {MOST_CANDIDATES:,} candidates. "
+            "Draw from scipy.stats.randint instead, with trials=."
+        )
     listed = values.tolist() if isinstance(values, np.ndarray) and values.ndim == 1 else list(values)
     if not listed:
         raise InputError(f"{quote(name)} is given no values. List at least one.")

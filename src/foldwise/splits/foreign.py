@@ -13,6 +13,7 @@ from foldwise.errors import InputError
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.plan.plan import shape
 from foldwise.plan.rounds import label_type
+from foldwise.splits.limits import check_splits
 from foldwise.splits.rows import other_rows
 from foldwise.text import counted, plain
 
@@ -35,6 +36,7 @@ def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
     from foldwise.splits.known import known_partitions  # with all of sklearn.model_selection
 
     count, truth = len(data if kept is None else kept), data.truth
+    check_splits(type(splitter).__name__, _count_splits(splitter, count), count)
     if known := known_partitions(
         splitter, count, lambda: truth if kept is None else truth and truth.take(kept)
     ):
@@ -54,6 +56,14 @@ def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
         )
         fact = f"{type(splitter).__name__} cannot split these rows"
         raise InputError(f"{fact}: {plain(error).rstrip('.')}. {remedy}") from error
+
+
+def _count_splits(splitter: Any, rows: int) -> int:
+    """0 where that takes more than the number of rows to tell."""
+    try:
+        return int(splitter.get_n_splits(np.empty((rows, 0))))
+    except Exception:
+        return 0
 
 
 def _predefined(splitter: Any, total: int, kept: Array | None) -> Any:

@@ -10,6 +10,7 @@ from foldwise.plan import Blocks, Plan, Round
 from foldwise.plan.plan import shape
 from foldwise.splits import folds, time
 from foldwise.splits.draw import draw, too_large
+from foldwise.splits.limits import check_repeats
 from foldwise.splits.rows import Rows
 from foldwise.splits.splitters import (
     Splitter,
@@ -29,6 +30,7 @@ _SMALL_TABLE = 2_000  # rows, under which k-fold repeats
 
 def cook(rows: Rows, splitter: Splitter | int | None, rng: Generator) -> Plan:
     """The plan of these rows alone, before any buffer."""
+    check_repeats(getattr(splitter, "repeats", None) or 1, rows.count)
     match splitter:
         case None:
             k, notes = affordable(rows, DEFAULT_FOLDS)
