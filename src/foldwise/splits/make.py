@@ -57,7 +57,7 @@ def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
     else:
         plan = _made(data, cv, test)
     check_weights(data, plan)
-    return replace(plan, table=table, groups=data.group and data.group.codes)
+    return replace(plan, table=table, groups=data.group.codes if data.group else None)
 
 
 def _table(data: Data) -> Any:
