@@ -21,3 +21,9 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("the public tables are not beside this checkout")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def unwrapped(monkeypatch):
+    """Text is wrapped to COLUMNS, which the shell or the test runner may have set."""
+    monkeypatch.delenv("COLUMNS", raising=False)

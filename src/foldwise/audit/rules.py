@@ -6,6 +6,7 @@ import pandas as pd
 from foldwise.audit import thresholds
 from foldwise.data import Array
 
+_SURE_REACH = 25  # rows beside a border, from which its thinness can be trusted by itself
 _FEWEST = 8  # rows that must depart from a blind guess, for a rule to be more than luck
 _LUCK = 1e-8
 
@@ -66,9 +67,10 @@ def is_cut(values: Array, codes: Array, rows: int, exactness: float = thresholds
     if blind < 2 * _FEWEST or (codes != ranking.repeat(sizes)).sum() > 2 * (1 - exactness) * blind:
         return False
     cuts = zip(sizes.cumsum(), np.minimum(sizes[1:], sizes[:-1]) // 4, strict=False)
-    thinness = [_thinness(values, at, reach) for at, reach in cuts if reach]
-    # The mean, since clusters may well touch at some borders, whereas a cut leaves no wide gap at any.
-    return bool(thinness and np.mean(thinness) <= thresholds.VALLEY)
+    borders = [(_thinness(values, at, reach), reach) for at, reach in cuts if reach]
+    # Clusters may well touch at some borders, whereas a cut leaves a valley at none that has rows to tell.
+    sure = [thinness for thinness, reach in borders if reach >= _SURE_REACH]
+    return bool(borders and max([np.median([each for each, _ in borders]), *sure]) <= thresholds.VALLEY)
 
 
 def _thinness(values: Array, at: int, reach: int) -> float:
