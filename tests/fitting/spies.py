@@ -1,5 +1,6 @@
 """Estimators that record what they see. Column 0 of the features is the row's position."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -61,9 +62,13 @@ def in_blocks(fitted, scored, roles):
 
 
 def held_out():
-    """Each pair of a model's training rows and the rows that it predicted, but for the test set."""
+    """Each pair of a model's training rows and the rows that it predicted, up to the end of the fit.
+
+    What follows is the finished model's work: the test set, and then the rows of the training score.
+    """
     assert not any(np.isin(seen.fitted, TEST).any() for seen in LOG)
-    return [(seen.fitted, seen.rows) for seen in logged("predict") if not np.isin(seen.rows, TEST).any()]
+    inside = takewhile(lambda seen: not np.isin(seen.rows, TEST).any(), logged("predict"))
+    return [(seen.fitted, seen.rows) for seen in inside]
 
 
 class Spy(BaseEstimator):
