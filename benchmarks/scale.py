@@ -40,10 +40,16 @@ def store(options):
 
 
 def dask(options):
+    """Small forests show the scheduler's share: on two cores it competes with the second worker."""
+    for trees in (100, 20):
+        _dask(trees)
+
+
+def _dask(trees):
     from distributed import Client, LocalCluster
 
     X, y = make_classification(4000, 20, random_state=0)
-    tuned = fw.tune(RandomForestClassifier(20), {"min_samples_leaf": [1, 3], "max_features": [2, 4]})
+    tuned = fw.tune(RandomForestClassifier(trees), {"min_samples_leaf": [1, 3], "max_features": [2, 4]})
     cluster = partial(LocalCluster, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with (
         cluster(n_workers=1, scheduler_kwargs={"dashboard": False}) as one,
@@ -57,7 +63,7 @@ def dask(options):
         seconds, results = race({n: partial(study.run, tuned) for n, study in studies.items()}, rounds=2)
     equal = results[1].predictions.equals(results[2].predictions)
     print(
-        f"dask: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: "
+        f"dask, {trees} trees: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: "
         f"{seconds[1] / seconds[2]:.2f} times as fast (target: 1.7). Equal predictions: {equal}"
     )
 
