@@ -40,7 +40,6 @@ def store(options):
 
 
 def dask(options):
-    """Small forests show the scheduler's share: on two cores it competes with the second worker."""
     for trees in (100, 20):
         _dask(trees)
 
