@@ -90,6 +90,14 @@ class Plan:
     def repeats(self) -> int:
         return len(self.rounds)
 
+    @cached_property
+    def walks_forward(self) -> bool:
+        """Whether there are folds that follow each other in time, each trained only on earlier rows."""
+        if self.kind != "custom":
+            return self.kind == "walk_forward"
+        # Such as scikit-learn's TimeSeriesSplit, for which the order of the rows is the order in time.
+        return len(self) > 1 and all(folds.trains_on_earlier_rows() for folds in self.rounds)
+
     def first_repeat(self) -> "Plan":
         if self.repeats == 1:
             return self

@@ -41,6 +41,10 @@ class Round(ABC):
     def validation_sizes(self) -> Array:
         return np.array([len(self.validation(fold)) for fold in range(len(self))])
 
+    def trains_on_earlier_rows(self) -> bool:
+        """Whether, in every fold, the last training row stands before the first validation row."""
+        return all(not len(held) or train.max(initial=-1) < held.min() for train, held in self)
+
     def training_samples(self, folds: Array, sizes: Array) -> Segments:
         """A fixed sample of each fold's training rows, of at most the given size."""
         trains = (self.train(fold) for fold in folds.tolist())
@@ -81,6 +85,9 @@ class Partition(Round):
 
     def validation_sizes(self) -> Array:
         return _label_counts(self.labels, self.count)
+
+    def trains_on_earlier_rows(self) -> bool:
+        return False  # any two folds train on each other
 
     def training_samples(self, folds: Array, sizes: Array) -> Segments:
         # The next fold is balanced like this one, and together the samples cover the table once.
@@ -126,6 +133,16 @@ class Blocks(Round):
 
     def validation_sizes(self) -> Array:
         return np.asarray(self.validates @ _label_counts(self.labels, self.trains.shape[1]))
+
+    def trains_on_earlier_rows(self) -> bool:
+        rows, slots = np.arange(len(self.labels)), self.trains.shape[1] + 1  # the last takes the label -1
+        first, last = np.full(slots, len(rows)), np.full(slots, -1)
+        np.minimum.at(first, self.labels, rows)
+        np.maximum.at(last, self.labels, rows)
+        return all(
+            last[:-1][trains].max(initial=-1) < first[:-1][validates].min(initial=len(rows))
+            for trains, validates in zip(self.trains, self.validates, strict=True)
+        )
 
     def _rows(self, chosen: Array) -> Array:
         return np.flatnonzero(np.append(chosen, False)[self.labels])

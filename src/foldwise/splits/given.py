@@ -32,7 +32,7 @@ def accepted(data: Data, plan: Plan) -> Plan:
 
 def _kind(plan: Plan, timed: bool) -> str:
     """The kind decides whether scores are pooled, so it must not depend on who made the folds."""
-    if plan.folds > 1 and (timed or all(train.max() < held.min() for train, held in plan)):
+    if plan.folds > 1 and (timed or plan.walks_forward):
         return "walk_forward"
     if (plan.validation_sizes == 1).all() and (plan.train_sizes == plan.folds - 1).all():
         return "leave_one_out"
