@@ -13,7 +13,8 @@ from foldwise.engine import Engine
 from foldwise.plan import Partition
 from foldwise.predictions import Tile
 from foldwise.shortcuts import base
-from foldwise.shortcuts.moments import family, fits, table, tall
+from foldwise.shortcuts.moments import family, fits, tall
+from foldwise.shortcuts.moments.table import table
 from tests.shortcuts.moments.cases import MODELS, SHORTCUTS, numbers, one_out, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
 
-from foldwise.shortcuts.moments import columns
+from foldwise.shortcuts.moments.table import columns
 from tests.shortcuts.moments.cases import MODELS, mixed_table, numbers, one_out, plans, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 

@@ -18,8 +18,8 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from foldwise.engine import Engine
 from foldwise.plan import Partition
 from foldwise.shortcuts import Refit
-from foldwise.shortcuts.moments.family import MODELS as CLAIMED
-from foldwise.shortcuts.moments.recipe import STEPS
+from foldwise.shortcuts.moments.models import MODELS as CLAIMED
+from foldwise.shortcuts.moments.table.recipe import STEPS
 from tests.shortcuts.moments.cases import MODELS, SHORTCUTS, numbers, one_out, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request, sklearn_class
 

@@ -5,9 +5,9 @@ import numpy as np
 from foldwise.data import Array
 from foldwise.predictions import Predictions
 from foldwise.request import Request
-from foldwise.shortcuts.moments.model import Fitted, Model
+from foldwise.shortcuts.moments.models.base import Fitted, Model
 from foldwise.shortcuts.moments.pieces import CACHED, Piece, pieces, spread
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.table.table import Table
 
 _REFUSED = "moments: some folds were refitted, since the model would fail, warn or lose digits on them"
 

@@ -13,25 +13,15 @@ from foldwise.candidate import Candidate, Step
 from foldwise.data import Array, Truth, take
 from foldwise.request import Request
 from foldwise.shortcuts.base import Declined, Shortcut
-from foldwise.shortcuts.moments.bayes import Bayes
-from foldwise.shortcuts.moments.columns import require_table
-from foldwise.shortcuts.moments.discriminant import Discriminant
 from foldwise.shortcuts.moments.fits import room
-from foldwise.shortcuts.moments.lasso import LassoModel
-from foldwise.shortcuts.moments.least_squares import LeastSquares
-from foldwise.shortcuts.moments.measure import Gauge, block_size
-from foldwise.shortcuts.moments.model import Model
-from foldwise.shortcuts.moments.pls import PartialLeastSquares
-from foldwise.shortcuts.moments.recipe import Recipe, read_recipe
-from foldwise.shortcuts.moments.ridge import RidgeModel
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.models import MODELS
+from foldwise.shortcuts.moments.models.base import Model
+from foldwise.shortcuts.moments.sums.measure import Measurer, block_size
+from foldwise.shortcuts.moments.table.columns import require_table
+from foldwise.shortcuts.moments.table.recipe import Recipe, read_recipe
+from foldwise.shortcuts.moments.table.table import Table
 from foldwise.shortcuts.rules import require
 
-MODELS: dict[str, type[Model]] = {
-    kind: model
-    for model in (RidgeModel, LeastSquares, LassoModel, PartialLeastSquares, Discriminant, Bayes)
-    for kind in model.kinds
-}
 _SHUFFLED_COLUMNS = 72  # of targets measured at once; their products with each other go to waste
 _TRIAL_ROWS = 256
 _FEW_COLUMNS = 64  # cost next to nothing, however few the rows
@@ -152,8 +142,8 @@ class Family:
             targets[:, at] = values.take(shuffle(), axis=0)
         return targets.reshape(len(values), -1)
 
-    def gauge(self, table: Table) -> Gauge:
+    def measurer(self, table: Table) -> Measurer:
         weights, targets = self.weights(), self.targets()
         if self.kind.classifies:
-            return Gauge(table, self.kind.diagonal, weights, labels=targets[:, 0], classes=self.outputs)
-        return Gauge(table, self.kind.diagonal, weights, targets)
+            return Measurer(table, self.kind.diagonal, weights, labels=targets[:, 0], classes=self.outputs)
+        return Measurer(table, self.kind.diagonal, weights, targets)

@@ -9,15 +9,15 @@ import numpy as np
 from foldwise.data import Array
 from foldwise.request import Request
 from foldwise.shortcuts.base import TILE_BYTES
-from foldwise.shortcuts.moments.blocks import MOST_BLOCKS, Sets, training_sets
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.filling import Filling
-from foldwise.shortcuts.moments.measure import Gauge
-from foldwise.shortcuts.moments.model import Fitted, Model
-from foldwise.shortcuts.moments.moments import Moments
+from foldwise.shortcuts.moments.models.base import Fitted, Model
 from foldwise.shortcuts.moments.pieces import CACHED, runs, spread
-from foldwise.shortcuts.moments.quantiles import training_quantiles
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.steps.features import Features
+from foldwise.shortcuts.moments.steps.filling import Filling
+from foldwise.shortcuts.moments.steps.quantiles import training_quantiles
+from foldwise.shortcuts.moments.sums.blocks import MOST_BLOCKS, Sets, training_sets
+from foldwise.shortcuts.moments.sums.measure import Measurer
+from foldwise.shortcuts.moments.sums.moments import Moments
+from foldwise.shortcuts.moments.table.table import Table
 
 _COPIES = 8  # of the blocks' moments, while they are gathered and summed
 _FEWEST_BLOCKS = 3
@@ -36,14 +36,14 @@ class Fitter:
         self.lock = Lock()
         self.ranked: dict[tuple[bytes, tuple[float, ...]], Array] = {}
 
-    def fits(self, model: Model, gauge: Gauge) -> Iterator[tuple[Array, Fitted]]:
+    def fits(self, model: Model, measurer: Measurer) -> Iterator[tuple[Array, Fitted]]:
         """Positions of splits, with their fits. A split that is left out goes to the real model."""
-        blocks = room(self.request, gauge.size)
-        unweighted = training_sets(self.request, Gauge(self.table, diagonal=True), blocks)
-        for sets in training_sets(self.request, gauge, blocks):
-            fit = partial(self._fit, model, sets, None if gauge.weights is None else next(unweighted))
-            parts = runs(len(sets.splits), 2 * CACHED // gauge.size)
-            yield from filter(None, spread(fit, parts, 8 * len(sets.splits) * gauge.size))
+        blocks = room(self.request, measurer.size)
+        unweighted = training_sets(self.request, Measurer(self.table, diagonal=True), blocks)
+        for sets in training_sets(self.request, measurer, blocks):
+            fit = partial(self._fit, model, sets, None if measurer.weights is None else next(unweighted))
+            parts = runs(len(sets.splits), 2 * CACHED // measurer.size)
+            yield from filter(None, spread(fit, parts, 8 * len(sets.splits) * measurer.size))
 
     def features(self, splits: Array, plain: Moments) -> Features:
         """The steps before the model, fitted on training sets with these unweighted moments."""

@@ -11,59 +11,63 @@ from sklearn.preprocessing import StandardScaler
 
 from foldwise.data import Array
 from foldwise.plan import Partition, Segments
-from foldwise.shortcuts.moments.blocks import MOST_BLOCKS, leaving_out
 from foldwise.shortcuts.moments.fits import Fitter, room
-from foldwise.shortcuts.moments.least_squares import LeastSquares
-from foldwise.shortcuts.moments.measure import Gauge
-from foldwise.shortcuts.moments.model import Fitted, Model, Regressor
-from foldwise.shortcuts.moments.moments import Moments, nonzero
+from foldwise.shortcuts.moments.models.base import Fitted, Model, Regressor
+from foldwise.shortcuts.moments.models.least_squares import LeastSquares
+from foldwise.shortcuts.moments.models.ridge import RidgeModel
+from foldwise.shortcuts.moments.models.solvers import diagonal
 from foldwise.shortcuts.moments.pieces import CACHED, runs
-from foldwise.shortcuts.moments.ridge import RidgeModel
-from foldwise.shortcuts.moments.solvers import diagonal
+from foldwise.shortcuts.moments.sums.blocks import MOST_BLOCKS, leaving_out
+from foldwise.shortcuts.moments.sums.measure import Measurer
+from foldwise.shortcuts.moments.sums.moments import Moments, nonzero
 
 _MOST_SWAY = 0.8  # of one row over any direction; a row with more is taken the general way
 _MOST_INFLATION = 1e5  # an explicit inverse loses digits sooner than a solver does
 _ROUNDS = 30
 
 
-def one_out_fits(fitter: Fitter, model: Model, gauge: Gauge) -> Iterator[tuple[Array, Fitted]]:
+def one_out_fits(fitter: Fitter, model: Model, measurer: Measurer) -> Iterator[tuple[Array, Fitted]]:
     """Fits for as many of the splits as this way suits, which may be none."""
     request, table = fitter.request, fitter.table
-    if not isinstance(model, RidgeModel | LeastSquares) or not _suits(fitter, model, gauge):
+    if not isinstance(model, RidgeModel | LeastSquares) or not _suits(fitter, model, measurer):
         return
     ((each, folds),) = request.plan.by_round(request.splits)
     assert isinstance(each, Partition)
     rows = each.validations(folds).rows
-    numbers = table.width * len(model.settings) * (gauge.width - table.width)
+    numbers = table.width * len(model.settings) * (measurer.width - table.width)
     parts = runs(len(rows), min(max(CACHED // numbers, 64), (len(rows) + 1) // 2))
     batches = Segments(rows, np.array([0, *(part.stop for part in parts)]))
-    for sets in leaving_out(np.arange(len(parts)), batches, each, folds, gauge, room(request, gauge.size)):
+    for sets in leaving_out(
+        np.arange(len(parts)), batches, each, folds, measurer, room(request, measurer.size)
+    ):
         for at, batch in enumerate(sets.splits.tolist()):
             splits = np.arange(parts[batch].start, parts[batch].stop)
             with np.errstate(all="ignore"):
-                fitted = _fit(fitter, model, gauge, splits, rows[splits], sets.moments(slice(at, at + 1)))
+                fitted = _fit(fitter, model, measurer, splits, rows[splits], sets.moments(slice(at, at + 1)))
             sound = np.isfinite(fitted[1]).all(axis=(1, 2))
             if sound.any():
                 yield splits[sound], tuple(array[sound] for array in fitted)
 
 
-def _suits(fitter: Fitter, model: Model, gauge: Gauge) -> bool:
+def _suits(fitter: Fitter, model: Model, measurer: Measurer) -> bool:
     request, table, plan = fitter.request, fitter.table, fitter.request.plan
     scalers = [*table.recipe.scalers, *(step for branch in table.recipe.branches for step in branch.scalers)]
     return bool(
         len(request.splits) > MOST_BLOCKS
         and [type(each) for each in plan.rounds] == [Partition]
         and (plan.validation_sizes[request.splits] == 1).all()
-        and gauge.weights is None
+        and measurer.weights is None
         and model.params["fit_intercept"]
         and table.width == len(table.origin)
         and all(step.kind is StandardScaler for step in scalers)
     )
 
 
-def _fit(fitter: Fitter, model: Regressor, gauge: Gauge, splits: Array, rows: Array, rest: Moments) -> Fitted:
+def _fit(
+    fitter: Fitter, model: Regressor, measurer: Measurer, splits: Array, rows: Array, rest: Moments
+) -> Fitted:
     """`rest` has all other rows. No sum of targets that a fit reads ever holds that of its own row."""
-    assert gauge.targets is not None
+    assert measurer.targets is not None
     width, values = fitter.table.width, fitter.table.read(rows)
     columns = Moments(rest.weight, rest.mean[..., :width], rest.scatter[..., :width, :width])
     whole = columns + Moments.of(values[None].copy())[None]
@@ -75,7 +79,7 @@ def _fit(fitter: Fitter, model: Regressor, gauge: Gauge, splits: Array, rows: Ar
     gram = whole.scatter[0] * np.outer(scale, scale)
     inverse = model.solve(features, whole.weight[0], np.concatenate([gram, np.eye(width)[None]], axis=2))[0]
     alphas = np.array([params.get("alpha", 0) for params in model.settings], float)
-    gaps, targets = (values - mean) * scale, gauge.targets[rows] - level
+    gaps, targets = (values - mean) * scale, measurer.targets[rows] - level
     others = _others(targets) / (count - 1)
     cross = _others(targets[:, :, None] * gaps[:, None]) + others[:, :, None] * gaps[:, None]
     cross += rest.scatter[0, 0, width:, :width] * scale

@@ -13,10 +13,10 @@ from foldwise.shortcuts.base import TILE_BYTES, Declined, tiles_by_bytes
 from foldwise.shortcuts.moments.answers import Answers
 from foldwise.shortcuts.moments.family import Family, FamilyShortcut
 from foldwise.shortcuts.moments.fits import Fitter
-from foldwise.shortcuts.moments.model import Fitted
+from foldwise.shortcuts.moments.models.base import Fitted
 from foldwise.shortcuts.moments.one_out import one_out_fits
 from foldwise.shortcuts.moments.pieces import runs
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.table.table import Table
 
 _MANY_SPLITS = 1024  # from here on, tiles fit their own splits
 _MOST_PASSES = 8  # each such tile makes one over all rows
@@ -90,13 +90,13 @@ class FromMoments(FamilyShortcut):
 
 def _fits(request: Request, table: Table) -> Iterator[tuple[Array, Fitted]]:
     family, left = Family.of(request), np.ones(len(request.splits), bool)
-    model, gauge = family.model(), family.gauge(table)
-    for splits, fitted in one_out_fits(Fitter(request, table), model, gauge):
+    model, measurer = family.model(), family.measurer(table)
+    for splits, fitted in one_out_fits(Fitter(request, table), model, measurer):
         left[splits] = False
         yield splits, fitted
     if len(rest := np.flatnonzero(left)):
         fitter = Fitter(request.slice(Tile(request.whole.candidates, rest)), table)
-        yield from ((rest[splits], fitted) for splits, fitted in fitter.fits(model, gauge))
+        yield from ((rest[splits], fitted) for splits, fitted in fitter.fits(model, measurer))
 
 
 def _fitted_in_tiles(family: Family) -> bool:

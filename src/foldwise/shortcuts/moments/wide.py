@@ -13,12 +13,12 @@ from foldwise.shortcuts.base import TILE_BYTES, Declined, tiles_by_bytes
 from foldwise.shortcuts.moments.answers import Answers
 from foldwise.shortcuts.moments.family import Family, FamilyShortcut
 from foldwise.shortcuts.moments.fits import Fitter
-from foldwise.shortcuts.moments.model import Fitted, Model, linear, worst_condition
-from foldwise.shortcuts.moments.moments import Moments, centre, nonzero, products
+from foldwise.shortcuts.moments.models.base import Fitted, Model, linear, worst_condition
+from foldwise.shortcuts.moments.models.ridge import RidgeModel
+from foldwise.shortcuts.moments.models.solvers import solve_shifted
 from foldwise.shortcuts.moments.pieces import runs, spread
-from foldwise.shortcuts.moments.ridge import RidgeModel
-from foldwise.shortcuts.moments.solvers import solve_shifted
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.sums.moments import Moments, centre, nonzero, products
+from foldwise.shortcuts.moments.table.table import Table
 
 
 class WideRidge(FamilyShortcut):

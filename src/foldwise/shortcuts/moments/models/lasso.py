@@ -7,9 +7,9 @@ from scipy.linalg import lapack
 from sklearn import config_context
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.model import Regressor
-from foldwise.shortcuts.moments.solvers import equilibrated
+from foldwise.shortcuts.moments.models.base import Regressor
+from foldwise.shortcuts.moments.models.solvers import equilibrated
+from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.rules import Params, Rules, among, amount, count, flag, seed, share
 
 _RULES: Rules = {

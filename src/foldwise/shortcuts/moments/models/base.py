@@ -8,9 +8,9 @@ import numpy as np
 
 from foldwise.data import Array
 from foldwise.predictions import Output
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.moments import Moments
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.steps.features import Features
+from foldwise.shortcuts.moments.sums.moments import Moments
+from foldwise.shortcuts.moments.table.table import Table
 from foldwise.shortcuts.rules import Params, Rules
 
 # Arrays of sets x candidates x anything. NaN in the first marks a fit that is left to the real model.

@@ -13,9 +13,9 @@ import numpy as np
 from foldwise.data import Array
 from foldwise.plan import Segments
 from foldwise.shortcuts.base import Declined
-from foldwise.shortcuts.moments.columns import categories, numeric_parts, precision
 from foldwise.shortcuts.moments.pieces import spread
-from foldwise.shortcuts.moments.recipe import Branch, Recipe
+from foldwise.shortcuts.moments.table.columns import categories, numeric_parts, precision
+from foldwise.shortcuts.moments.table.recipe import Branch, Recipe
 
 _SAMPLE = 33  # rows that place the origin
 _GATHERED = 2**19  # numbers read at once from a table that is kept column by column

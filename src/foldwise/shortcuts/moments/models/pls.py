@@ -6,11 +6,11 @@ import numpy as np
 
 from foldwise.data import Array
 from foldwise.predictions import Output
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.model import Regressor
-from foldwise.shortcuts.moments.moments import nonzero
-from foldwise.shortcuts.moments.solvers import diagonal
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.models.base import Regressor
+from foldwise.shortcuts.moments.models.solvers import diagonal
+from foldwise.shortcuts.moments.steps.features import Features
+from foldwise.shortcuts.moments.sums.moments import nonzero
+from foldwise.shortcuts.moments.table.table import Table
 from foldwise.shortcuts.rules import Rules, amount, count, flag
 
 _SPENT = 1e-8  # the share of a variance below which what is left of it has too few digits

@@ -8,9 +8,9 @@ import numpy as np
 from foldwise.data import Array
 from foldwise.plan import Segments
 from foldwise.shortcuts.base import Declined
-from foldwise.shortcuts.moments.moments import Moments
-from foldwise.shortcuts.moments.recipe import Branch
-from foldwise.shortcuts.moments.table import Encoded, Table
+from foldwise.shortcuts.moments.sums.moments import Moments
+from foldwise.shortcuts.moments.table.recipe import Branch
+from foldwise.shortcuts.moments.table.table import Encoded, Table
 
 # Quantiles of some of the table's columns of numbers, as shares x sets x columns.
 Quantiles: TypeAlias = Callable[[Array, tuple[float, ...]], Array]

@@ -9,9 +9,9 @@ from scipy import sparse
 
 from foldwise.data import Array
 from foldwise.plan import Segments
-from foldwise.shortcuts.moments.moments import Moments, centre, nonzero, products
 from foldwise.shortcuts.moments.pieces import CACHED, pieces, runs, spread
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.sums.moments import Moments, centre, nonzero, products
+from foldwise.shortcuts.moments.table.table import Table
 
 _MANY_LEVELS = 100  # from here on, one-hot columns are faster counted than multiplied
 
@@ -22,7 +22,7 @@ def block_size(width: int, classes: int, diagonal: bool) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Gauge:
+class Measurer:
     """What to measure: the table's columns and then the targets', class by class."""
 
     table: Table

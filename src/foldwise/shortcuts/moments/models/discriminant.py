@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.model import Classifier, Fitted, linear, worst_condition
-from foldwise.shortcuts.moments.moments import Moments
-from foldwise.shortcuts.moments.solvers import diagonal, equilibrated, solve_shifted
+from foldwise.shortcuts.moments.models.base import Classifier, Fitted, linear, worst_condition
+from foldwise.shortcuts.moments.models.solvers import diagonal, equilibrated, solve_shifted
+from foldwise.shortcuts.moments.steps.features import Features
+from foldwise.shortcuts.moments.sums.moments import Moments
 from foldwise.shortcuts.rules import Rules, among, amount, count, flag, optional, share, shares
 
 

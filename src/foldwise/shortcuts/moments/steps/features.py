@@ -9,8 +9,8 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from foldwise.candidate import Step
 from foldwise.data import Array
 from foldwise.shortcuts.base import Declined
-from foldwise.shortcuts.moments.filling import Filling, Quantiles
-from foldwise.shortcuts.moments.moments import Moments
+from foldwise.shortcuts.moments.steps.filling import Filling, Quantiles
+from foldwise.shortcuts.moments.sums.moments import Moments
 
 _EPS = np.finfo(float).eps
 

@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.model import Regressor, worst_condition
-from foldwise.shortcuts.moments.solvers import diagonal, solve_shifted
+from foldwise.shortcuts.moments.models.base import Regressor, worst_condition
+from foldwise.shortcuts.moments.models.solvers import diagonal, solve_shifted
+from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.rules import Rules, among, amount, flag, optional, whole
 
 _NOISE = 1e-14  # the share of the largest eigenvalue that rounding makes of a zero

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.moments import nonzero
+from foldwise.shortcuts.moments.sums.moments import nonzero
 
 _MANY = 4  # alphas from which one reduction of a set's matrix beats a factorisation for each
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse.linalg import cg
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.model import Regressor, worst_condition
-from foldwise.shortcuts.moments.solvers import solve_shifted
+from foldwise.shortcuts.moments.models.base import Regressor, worst_condition
+from foldwise.shortcuts.moments.models.solvers import solve_shifted
+from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.rules import Rules, among, amount, count, flag, optional, seed
 
 _SHAKES = (0, 1e-15, -1e-14, 1e-13)

@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.features import Features
-from foldwise.shortcuts.moments.model import Classifier, Fitted
-from foldwise.shortcuts.moments.moments import Moments
-from foldwise.shortcuts.moments.table import Table
+from foldwise.shortcuts.moments.models.base import Classifier, Fitted
+from foldwise.shortcuts.moments.steps.features import Features
+from foldwise.shortcuts.moments.sums.moments import Moments
+from foldwise.shortcuts.moments.table.table import Table
 from foldwise.shortcuts.rules import Rules, amount, optional, shares
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from foldwise.data import Array
 from foldwise.plan import Blocks, Partition, Round, Segments
 from foldwise.request import Request
-from foldwise.shortcuts.moments.moments import Moments
 from foldwise.shortcuts.moments.pieces import runs
+from foldwise.shortcuts.moments.sums.moments import Moments
 
 Measure: TypeAlias = Callable[[Segments], Moments]
 

@@ -1,0 +1,1 @@
+"""Imputers, encoders and scalers, fitted on each training set as a change of variables."""

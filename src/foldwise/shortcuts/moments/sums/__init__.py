@@ -1,0 +1,1 @@
+"""The moments of every training set, as sums over blocks of rows."""

@@ -1,0 +1,1 @@
+"""The user's features and the steps before the model, read as one table of numbers for all folds."""
