@@ -14,7 +14,7 @@ from benchmarks.speed.specialists import SPECIALISTS, WITHOUT_N_JOBS
 from benchmarks.speed.tables import Tables
 from benchmarks.speed.workloads import Workload
 from benchmarks.timing import peak_bytes, race
-from foldwise.engine.workers import Worker
+from foldwise.engine.local.workers import Worker
 
 THEIRS, OURS, STUDY, FIT = "scikit-learn", "foldwise", "Study", "one fit"
 SPECIALIST_TARGET = 2
@@ -88,7 +88,7 @@ def _warm_pool(job):
     """Start the worker processes of both sides, and have each import the model's library."""
     X, y = resample(job.X, job.y, n_samples=100, random_state=0)
     with Worker.borrow() as worker:
-        worker.start()
+        worker.warm_up()
     for door in (model_selection, foldwise.model_selection):
         door.cross_validate(job.model, X, y, cv=8, n_jobs=2)
 

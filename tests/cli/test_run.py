@@ -71,7 +71,7 @@ def test_ones_own_models_may_print_without_spoiling_the_json(foldwise):
 def test_a_model_that_fails_is_status_1(foldwise):
     Path("mine.py").write_text("def broken(fold):\n    raise KeyError('price')\n")
     done = foldwise("run shops.csv --target y --model mine.py:broken", status=1)
-    assert "in fold 1: KeyError: 'price'" in done.stderr and not done.stdout
+    assert "in fold 0: KeyError: 'price'" in done.stderr and not done.stdout
 
 
 def test_a_few_whole_numbers_are_classes_and_the_option_is_named(foldwise):

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import foldwise as fw
 from tests.samples import numbers
@@ -81,6 +82,18 @@ def endless(folder):
     except KeyboardInterrupt:
         print("interrupted", flush=True)
         sys.stdin.read()  # like a notebook, the process lives on
+
+
+def brief(folder):
+    """Short runs that together repay a worker, which takes an hour to start. Gives the workers' processes."""
+    Path(folder, "sitecustomize.py").write_text("import sys, time\ntime.sleep(3600 * ('-m' in sys.argv))")
+    os.environ["PYTHONPATH"] = folder
+    study, counts = fw.Study(*numbers(), cv=fw.kfold(5, repeats=1), n_jobs=2, infer=False), []
+    while sum(map(len, counts)) < 3 and len(counts) < 50:
+        study.run(lambda fold: time.sleep(0.05) or fold.X_validation[:, 0])
+        children = psutil.Process().children()
+        counts.append([each.pid for each in children if "--process-name" in each.cmdline()])
+    return counts
 
 
 if __name__ == "__main__":

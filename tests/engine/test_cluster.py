@@ -18,7 +18,8 @@ from typer.testing import CliRunner
 
 import foldwise as fw
 from foldwise.cli import app
-from foldwise.engine import Engine, cluster
+from foldwise.engine import Engine
+from foldwise.engine.dask import cluster
 from foldwise.shortcuts.moments.tall import FromMoments
 from tests.samples import numbers
 from tests.shortcuts.oracle import make_request

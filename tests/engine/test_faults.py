@@ -16,7 +16,7 @@ from sklearn.linear_model import Ridge
 
 import foldwise as fw
 from foldwise.engine import Engine
-from foldwise.engine.workers import Worker
+from foldwise.engine.local.workers import Worker
 from foldwise.fitting import Function
 from tests.samples import numbers
 from tests.shortcuts.oracle import make_request
@@ -66,6 +66,11 @@ def test_twenty_kills_each_cost_at_most_the_fit_in_flight(tmp_path):
 
 def test_two_runs_share_a_store(tmp_path):
     assert outcome("sharing", tmp_path) == 0
+
+
+def test_short_runs_share_one_starting_worker_which_does_not_hold_up_the_exit(tmp_path):
+    *_, first, second, third = outcome("brief", tmp_path)
+    assert len(first) == 1 and first == second == third and gone(first[0])
 
 
 @pytest.mark.parametrize("sign", ["SIGINT", "SIGKILL"])

@@ -12,10 +12,10 @@ import numpy as np
 
 from foldwise import threads
 from foldwise.data import Array
-from foldwise.engine.lanes import run_in_lanes
+from foldwise.engine.local.lanes import run_in_lanes
+from foldwise.engine.local.workers import Worker
 from foldwise.engine.scoring import Scorer, scores_of
 from foldwise.engine.warned import merged_warnings
-from foldwise.engine.workers import Worker
 from foldwise.errors import FitError
 from foldwise.predictions import Cell, Failure, Predictions
 from foldwise.request import Request
@@ -24,7 +24,7 @@ from foldwise.shortcuts.serve import Done, Execute
 from foldwise.text import listed, plain, quote
 
 if TYPE_CHECKING:
-    from foldwise.engine.cluster import Cluster
+    from foldwise.engine.dask.cluster import Cluster
     from foldwise.engine.resuming import Keeper
 
 # Told the count of answered cells and of all cells, from 0 on, for each request in turn.
@@ -105,7 +105,7 @@ class Engine:
 
 def describe_failure(request: Request, cell: Cell, failure: Failure) -> str:
     repeat, fold = request.plan.locate(request.splits[cell[1]])
-    where = f"fold {fold + 1}" + (f" of repeat {repeat + 1}" if len(request.plan.rounds) > 1 else "")
+    where = f"fold {fold}" + (f" of repeat {repeat}" if len(request.plan.rounds) > 1 else "")
     cause = "\n".join(map(plain, str(failure.error).strip().splitlines())).rstrip(".")
     params = ", ".join(f"{name}={plain(value)}" for name, value in request.candidates[cell[0]].params.items())
     return (

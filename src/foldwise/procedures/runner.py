@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from foldwise.engine import Engine
-from foldwise.engine.cluster import Cluster
+from foldwise.engine.dask.cluster import Cluster
 from foldwise.engine.resuming import Keeper
 from foldwise.engine.warned import merged_warnings
 from foldwise.procedures.entry import Entry

@@ -1,4 +1,4 @@
-"""Running jobs on a Dask cluster."""
+"""The client's side: sending jobs to the workers, and again where one dies."""
 
 import pickle
 from collections import deque
@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any
 
-from foldwise.engine import remote
+from foldwise.engine.dask import remote
 from foldwise.engine.shipping import replay
 from foldwise.errors import FitError, InputError
 from foldwise.request import Request

@@ -1,0 +1,1 @@
+"""Running jobs on the cores of this machine."""
