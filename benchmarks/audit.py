@@ -31,9 +31,9 @@ def drafted(maker, seed):
 
 
 def examined(draft):
-    """The settled study and its audit, as `foldwise run` makes it."""
-    settled = audit.settle(declare(draft.X, draft.y))
-    return settled, audit.audit(Engine(1), *settled, quick=True)
+    """The inferred study and its audit, as `foldwise run` makes it."""
+    inferred = audit.infer_plan(declare(draft.X, draft.y))
+    return inferred, audit.audit(Engine(1), *inferred, quick=True)
 
 
 def flattery(draft):
@@ -61,11 +61,11 @@ def flattery(draft):
 def false_alarms(kinds, seeds):
     for kind in kinds:
         for seed in seeds:
-            settled, found = examined(drafted(CLEAN[kind], seed))
+            inferred, found = examined(drafted(CLEAN[kind], seed))
             yield {
                 "kind": kind,
                 "tables": 1,
-                "split changed": settled.data.structured,
+                "split changed": inferred.data.structured,
                 "leak": bool(found.leaks),
             }
 
@@ -124,11 +124,11 @@ def timed(X, y):
     data = declare(X, y)
     numbers = X.select_dtypes("number") if isinstance(X, pd.DataFrame) else X
     rivals = {"ridge": lambda: Ridge().fit(numbers, y), "plain": lambda: make_plan(data)}
-    seconds, outcomes = race(rivals | {"settle": lambda: audit.settle(data)})
-    added = seconds["settle"] - seconds["plain"]
+    seconds, outcomes = race(rivals | {"infer_plan": lambda: audit.infer_plan(data)})
+    added = seconds["infer_plan"] - seconds["plain"]
     trees, folds = models.builtin("trees", data), KFold(5, shuffle=True, random_state=0)
     full = {
-        "audit": lambda: audit.audit(Engine(), *outcomes["settle"]),
+        "audit": lambda: audit.audit(Engine(), *outcomes["infer_plan"]),
         "trees": lambda: cross_val_score(trees, X, y, cv=folds),
     }
     seconds |= race(full, rounds=1)[0]

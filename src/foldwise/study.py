@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any, Literal
 
 from foldwise import threads
-from foldwise.audit import Settled, audit, judge, settle
+from foldwise.audit import Inferred, audit, check_scores, infer_plan
 from foldwise.data import Array, Data
 from foldwise.data.declare import declare
 from foldwise.data.target import with_positive
@@ -81,7 +81,9 @@ class Study:
             seed=seed,
         )
         rows, cv = opened(rows, cv)
-        rows, self.plan, self._inferred = settle(rows, cv, test) if infer else _as_declared(rows, cv, test)
+        rows, self.plan, self._inferred = (
+            infer_plan(rows, cv, test) if infer else _as_declared(rows, cv, test)
+        )
         self.data = with_positive(rows, positive, self.plan.test_rows)
         self.findings = self._inferred  # about the data; every result carries them
 
@@ -147,7 +149,7 @@ class Study:
         return self._judged(validate(engine, entry, self._interval))
 
     def _judged(self, result: Result) -> Result:
-        return replace(result, findings=(*self.findings, *judge(result)))
+        return replace(result, findings=(*self.findings, *check_scores(result)))
 
     def _look(self, engine: Engine, entry: Entry) -> Result:
         # One small split is too noisy to judge a model by, so it carries the data's findings alone.
@@ -155,9 +157,9 @@ class Study:
         return self._looks.count(replace(result, findings=self.findings))
 
 
-def _as_declared(data: Data, cv: Any, test: Any) -> Settled:
+def _as_declared(data: Data, cv: Any, test: Any) -> Inferred:
     data = with_plan_roles(data, cv)
-    return Settled(data, make_plan(data, cv, test), ())
+    return Inferred(data, make_plan(data, cv, test), ())
 
 
 def _cores(n_jobs: int | None) -> int:

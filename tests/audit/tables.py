@@ -36,12 +36,12 @@ def copied():
     return pd.concat([table, table[:150]], ignore_index=True)
 
 
-def settled(table, target="y", cv=None, test=None, **roles):
-    return audit.settle(declare(table, target, **roles), cv, test)
+def inferred(table, target="y", cv=None, test=None, **roles):
+    return audit.infer_plan(declare(table, target, **roles), cv, test)
 
 
 def audited(table, target="y", **options):
-    return audit.audit(Engine(1), *settled(table, target, **options), quick=True)
+    return audit.audit(Engine(1), *inferred(table, target, **options), quick=True)
 
 
 def codes(findings):

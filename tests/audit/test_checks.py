@@ -11,12 +11,12 @@ from sklearn.datasets import load_digits
 from sklearn.preprocessing import scale
 
 from foldwise import Study, audit
-from foldwise.audit import target_leaks
-from foldwise.audit.sheet import Sheet
+from foldwise.audit.checks import target_leaks
+from foldwise.audit.table.view import TableView
 from foldwise.data.declare import declare
 from foldwise.engine import Engine
 from foldwise.splits import make_plan
-from tests.audit.tables import audited, codes, copied, customers, plain, series, settled
+from tests.audit.tables import audited, codes, copied, customers, inferred, plain, series
 from tests.audit.test_odd_input import COLUMNS
 
 rng = np.random.default_rng(5)
@@ -28,7 +28,7 @@ ANSWERS = np.random.default_rng(6).integers(0, 4, (300, 9))
 
 def leaking(y, **columns):
     data = declare(BASE.drop(columns="y").assign(**columns), y)
-    found = target_leaks.find(Sheet(data, data.unlabelled), None)
+    found = target_leaks.find(TableView(data, data.unlabelled), None)
     return found.columns if found else ()
 
 
@@ -100,11 +100,11 @@ def test_a_clean_table():
 
 @pytest.mark.parametrize("table", [customers(), series(), copied()])
 def test_what_was_inferred_is_priced_and_is_found_without_inference_too(table):
-    (inferred,) = audited(table)
-    assert inferred.obeyed and inferred.with_leak > inferred.without_leak + 0.1
+    (priced,) = audited(table)
+    assert priced.obeyed and priced.with_leak > priced.without_leak + 0.1
     data = declare(table, "y")
     (ignored,) = audit.audit(Engine(1), data, make_plan(data), quick=True)
-    assert ignored.code == inferred.code and ignored.leak and not ignored.obeyed
+    assert ignored.code == priced.code and ignored.leak and not ignored.obeyed
 
 
 def test_declared_roles_leave_nothing_to_report():
@@ -114,13 +114,13 @@ def test_declared_roles_leave_nothing_to_report():
 
 def test_the_test_rows_targets_are_never_read():
     table = customers()
-    data, plan, findings = settled(table.assign(p=table["y"] - table["b"]), test=0.25)
+    data, plan, findings = inferred(table.assign(p=table["y"] - table["b"]), test=0.25)
     y = data.y.copy()
     y[plan.test_rows] = np.nan
     blanked = replace(data, y=y, truth=replace(data.truth, values=y), table=data.table.assign(y=y))
     one, two = (audit.audit(Engine(1), each, plan, findings, quick=True) for each in (data, blanked))
     assert one == two and len(one) == 2
-    assert audit.settle(replace(blanked, group=None), plan).findings == findings
+    assert audit.infer_plan(replace(blanked, group=None), plan).findings == findings
 
 
 def test_the_quick_model_tells_a_hidden_entity_from_a_category():
@@ -210,7 +210,7 @@ def test_a_feature_that_only_shares_the_targets_name_is_no_leak():
 
 def test_rows_that_are_alike_at_no_cost_are_not_reported():
     table = customers(name="z").assign(y=plain(320)["y"])
-    assert settled(table).findings[0].message.startswith('Rows that share "z" are alike: 40 values repeat')
+    assert inferred(table).findings[0].message.startswith('Rows that share "z" are alike: 40 values repeat')
     assert not audited(table)
 
 

@@ -13,7 +13,7 @@ from foldwise import audit
 from foldwise.data.declare import declare
 from foldwise.engine import Engine
 from foldwise.splits import make_plan
-from tests.audit.tables import codes, copied, customers, series, settled, whole
+from tests.audit.tables import codes, copied, customers, inferred, series, whole
 
 ROWS = 60
 rng = np.random.default_rng(0)
@@ -80,7 +80,7 @@ TABLES = {
 def test_odd_tables_keep_their_plain_plan(name):
     for target in (Y, Y > 0, None):
         data = declare(TABLES[name], target)
-        result = audit.settle(data)
+        result = audit.infer_plan(data)
         assert result.data.X is data.X
         assert result.plan.fingerprint == make_plan(data).fingerprint
         if target is not None:
@@ -89,7 +89,7 @@ def test_odd_tables_keep_their_plain_plan(name):
 
 @pytest.mark.parametrize("rows", [2, 3, 10, 20, 21])
 def test_tiny_tables(rows):
-    result = settled(NUMBERS[:rows], Y[:rows])
+    result = inferred(NUMBERS[:rows], Y[:rows])
     assert not result.findings
     assert not audit.audit(Engine(1), *result).leaks
 
@@ -97,9 +97,9 @@ def test_tiny_tables(rows):
 @pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])
 def test_other_frames_give_the_same_plans(convert):
     for table in (customers(traits=8), series().reset_index(drop=True), copied()):
-        result = settled(convert(table))
+        result = inferred(convert(table))
         assert result.data.structured
-        assert result.plan.fingerprint == settled(table).plan.fingerprint
+        assert result.plan.fingerprint == inferred(table).plan.fingerprint
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_other_frames_give_the_same_plans(convert):
 )
 def test_copies_in_any_container(convert):
     table = copied()
-    result = settled(convert(table.to_numpy()[:, :4]), table["y"].to_numpy())
+    result = inferred(convert(table.to_numpy()[:, :4]), table["y"].to_numpy())
     assert codes(result.findings) == ["duplicates"]
     assert whole(result.plan, table["a"])
     (found,) = audit.audit(Engine(1), *result, quick=True)

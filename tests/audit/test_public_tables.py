@@ -6,14 +6,14 @@ from sklearn import datasets
 import foldwise as fw
 from foldwise import audit
 from foldwise.engine import Engine
-from tests.audit.tables import audited, codes, settled
+from tests.audit.tables import audited, codes, inferred
 
 
 @pytest.fixture
 def examine(shared):
     def examined(name, target, **options):
         table = fw.read_table(shared / "data" / name)
-        study = settled(table, target or table.columns[-1], **options)
+        study = inferred(table, target or table.columns[-1], **options)
         return study, {each.code: each for each in reversed(audit.audit(Engine(1), *study, quick=True))}
 
     return examined

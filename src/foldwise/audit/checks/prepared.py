@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.audit import thresholds
-from foldwise.audit.measures import Neighbourhood
-from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
+from foldwise.audit.table.statistics import Neighbourhood
+from foldwise.audit.table.view import TableView
 from foldwise.data import Array
 from foldwise.text import counted, quote
 
@@ -16,20 +16,20 @@ _NEIGHBOURS, _PASSES = 16, 3
 _STRAIGHT = 1e-5  # how far from -1 the cosine between two neighbours may be, for a row that lies between them
 
 
-def standardised(sheet: Sheet) -> Suspect | None:
+def standardised(view: TableView) -> Suspect | None:
     """A sample of a standard normal misses 0 and 1 by about 1/√n; a scaler's output by rounding only."""
-    if sheet.sparse:
+    if view.sparse:
         return None
-    numbers = sheet.content[sheet.kinds[sheet.content] == "number"]
-    rough = sheet.values[:, numbers].clip(-1e6, 1e6)
+    numbers = view.content[view.kinds[view.content] == "number"]
+    rough = view.values[:, numbers].clip(-1e6, 1e6)
     likely = (np.abs(np.nanmean(rough, axis=0)) < 0.2) & (np.nanstd(rough, axis=0) < 3)
-    everything, scaled, misses = np.arange(len(sheet.data)), [], 0
+    everything, scaled, misses = np.arange(len(view.data)), [], 0
     for at in numbers[likely].tolist():
-        values = sheet.numbers(everything, [at])
+        values = view.numbers(everything, [at])
         values = values[~np.isnan(values)]
         slack, spread = min(1e-3, 0.01 / len(values) ** 0.5), values.std()
         unit = min(abs(spread - 1), abs(spread * (1 + 1 / max(1, len(values) - 1)) ** 0.5 - 1))
-        if abs(values.mean()) < slack and unit < slack and sheet.levels[at] > 2:
+        if abs(values.mean()) < slack and unit < slack and view.levels[at] > 2:
             scaled.append(at)
         elif (misses := misses + 1) > 5 + len(scaled):
             break
@@ -37,9 +37,9 @@ def standardised(sheet: Sheet) -> Suspect | None:
         return None
     return Suspect(
         "prepared-outside",
-        sheet.labels(sorted(scaled)),
+        view.labels(sorted(scaled)),
         "remark",
-        f"The mean is 0 and the standard deviation 1 over the whole table in {sheet.show(sorted(scaled))}, "
+        f"The mean is 0 and the standard deviation 1 over the whole table in {view.show(sorted(scaled))}, "
         "so the validation rows had a say in the scaling. That changes little, but other steps that were run "
         "with it, such as choosing columns, can flatter a lot.",
         "Start from the raw columns, and put each step in the pipeline.",
@@ -47,9 +47,9 @@ def standardised(sheet: Sheet) -> Suspect | None:
     )
 
 
-def oversampled(sheet: Sheet, copies: Suspect) -> Suspect | None:
+def oversampled(view: TableView, copies: Suspect) -> Suspect | None:
     """Copies, exact or near, that spare the commonest of the original classes."""
-    truth, rows = sheet.truth, sheet.rows if copies.rows is None else copies.rows
+    truth, rows = view.truth, view.rows if copies.rows is None else copies.rows
     if truth is None or truth.classes is None or copies.group is None:
         return None
     y = truth.values[rows]
@@ -70,10 +70,10 @@ def oversampled(sheet: Sheet, copies: Suspect) -> Suspect | None:
     )
 
 
-def interpolated(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
+def interpolated(view: TableView, near: Neighbourhood) -> Suspect | None:
     """Rows that lie on the line between two others, as those of SMOTE do."""
-    truth = sheet.truth
-    if truth is None or truth.classes is None or (~sheet.whole[sheet.content]).sum() < 3:
+    truth = view.truth
+    if truth is None or truth.classes is None or (~view.whole[view.content]).sum() < 3:
         return None
     y, between = truth.values[near.rows], _lie_between(near)
     counts = np.bincount(y)

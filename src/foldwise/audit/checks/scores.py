@@ -15,7 +15,7 @@ _ENTRIES = 20_000  # that the baseline is reckoned from
 _BASELINES = ("baseline", "DummyRegressor", "DummyClassifier")
 
 
-def judge(result: Result) -> tuple[Finding, ...]:
+def check_scores(result: Result) -> tuple[Finding, ...]:
     if result.name in _BASELINES:
         return ()
     baselines = _baselines(result)

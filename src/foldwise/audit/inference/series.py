@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import measures, thresholds
+from foldwise.audit import thresholds
+from foldwise.audit.table import statistics
 from foldwise.data import Array
 
 _MOMENTS = 50_000  # in a row, that are read of a longer series
@@ -24,9 +25,9 @@ def drift(ticks: Array, target: Array, means: Array) -> float:
     """The share of the variance between stretches of time, unless the moments' own shocks account for it."""
     moments = means.shape[1]
     shared = thresholds.FEWEST_ROWS <= moments <= min(len(ticks), _MOMENTS) / 2
-    if shared and not measures.effect_along(np.arange(moments), means.T):
+    if shared and not statistics.effect_along(np.arange(moments), means.T):
         return 0
-    return measures.effect_along(ticks, target)
+    return statistics.effect_along(ticks, target)
 
 
 def autocorrelation(means: Array) -> float:

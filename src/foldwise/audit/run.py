@@ -3,22 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from foldwise.audit import (
-    identifier,
-    measures,
-    names,
-    near_copies,
-    prepared,
-    rare_class,
-    space,
-    structure,
-    target_leaks,
-    thresholds,
-)
-from foldwise.audit.pricing import FULL, QUICK, Scales
-from foldwise.audit.settling import gets_through
-from foldwise.audit.sheet import Sheet
+from foldwise.audit import thresholds
+from foldwise.audit.checks import identifier, near_copies, prepared, rare_class, space, target_leaks
+from foldwise.audit.inference import structure
+from foldwise.audit.inference.decision import gets_through
+from foldwise.audit.quick_model import FULL, QUICK, QuickModel
 from foldwise.audit.suspect import Suspect
+from foldwise.audit.table import names, statistics
+from foldwise.audit.table.view import TableView
 from foldwise.data import Data
 from foldwise.engine import Engine
 from foldwise.errors import InputError
@@ -32,50 +24,48 @@ _QUICK_HUNCHES = 2
 def audit(
     engine: Engine, data: Data, plan: Plan, findings: Iterable[Finding] = (), *, quick: bool = False
 ) -> Audit:
-    """The `findings` of `settle` with their prices, and all else that the training rows show."""
+    """The `findings` of `infer_plan` with their prices, and all else that the training rows show."""
     if data.truth is None:
         raise InputError("An audit needs a target. Name one with target=.")
-    sheet = Sheet(data, plan.test_rows, thorough=True)
+    view = TableView(data, plan.test_rows, thorough=True)
     settled = {(each.code, each.columns): each for each in findings}
-    suspects = _suspects(sheet)
+    suspects = _suspects(view)
     hunches = [each for each in suspects if each.grade == "hunch"]
     untried = sorted(hunches, key=lambda each: each.code == "group")[_QUICK_HUNCHES:] if quick else []
     suspects = [each for each in suspects if each not in untried]
     leaking = frozenset(at for each in suspects if each.code == "target-leak" for at in each.drop)
-    scales = Scales(replace(engine, progress=None), sheet, data, leaking, QUICK if quick else FULL)
+    model = QuickModel(replace(engine, progress=None), view, data, leaking, QUICK if quick else FULL)
     found = []
     for suspect in suspects:
         finding = settled.pop(suspect.key, None) or _unsettled(suspect, data, plan)
         if finding:
             unpriced = quick and suspect.grade == "remark" and not suspect.group
-            found.append(finding if unpriced else _priced(finding, suspect, scales))
+            found.append(finding if unpriced else _priced(finding, suspect, model))
     everything = [*filter(None, found), *settled.values()]
     return Audit(sorted(everything, key=lambda each: (not each.leads, not each.leak)))
 
 
-def _suspects(sheet: Sheet) -> list[Suspect]:
-    found = structure.find(sheet)
+def _suspects(view: TableView) -> list[Suspect]:
+    found = structure.find(view)
     copied = next((each for each in found if each.code == "duplicates"), None)
-    if near := measures.Neighbourhood.of(sheet, structure.originals(sheet, copied)):
-        if made_up := prepared.interpolated(sheet, near):
+    if near := statistics.Neighbourhood.of(view, structure.originals(view, copied)):
+        if made_up := prepared.interpolated(view, near):
             found.append(made_up)
-        elif (
-            not copied and (jittered := near_copies.find(sheet, near)) and not _is_explained(jittered, found)
-        ):
-            found.append(prepared.oversampled(sheet, jittered) or jittered)
+        elif not copied and (jittered := near_copies.find(view, near)) and not _is_explained(jittered, found):
+            found.append(prepared.oversampled(view, jittered) or jittered)
     named = [
         each for each in found if each.grade == "strong" or any(map(names.marks_identifier, each.columns))
     ]
-    if leak := target_leaks.find(sheet, structure.entity(sheet, named)):
+    if leak := target_leaks.find(view, structure.entity(view, named)):
         found = [leak, *(each for each in found if not each.columns or set(each.columns) - {*leak.columns})]
     others = [
-        copied and prepared.oversampled(sheet, copied),
-        space.find(sheet),
-        prepared.standardised(sheet),
-        rare_class.find(sheet),
+        copied and prepared.oversampled(view, copied),
+        space.find(view),
+        prepared.standardised(view),
+        rare_class.find(view),
     ]
     found += filter(None, others)
-    return [*found, *identifier.find(sheet, {name for each in found for name in each.columns})]
+    return [*found, *identifier.find(view, {name for each in found for name in each.columns})]
 
 
 def _unsettled(suspect: Suspect, data: Data, plan: Plan) -> Finding | None:
@@ -92,22 +82,22 @@ def _is_explained(jittered: Suspect, found: list[Suspect]) -> bool:
     assert jittered.group is not None
     sets, rows = jittered.group.codes[jittered.rows], jittered.rows
     groups = (each.group for each in found if each.code == "group" and each.grade != "hunch")
-    return any(group and measures.nested(sets, group.codes[rows]) for group in groups)
+    return any(group and statistics.nested(sets, group.codes[rows]) for group in groups)
 
 
-def _priced(finding: Finding, suspect: Suspect, scales: Scales) -> Finding | None:
-    scores = scales.weigh(suspect, finding.obeyed) if suspect.honest else None
+def _priced(finding: Finding, suspect: Suspect, model: QuickModel) -> Finding | None:
+    scores = model.weigh(suspect, finding.obeyed) if suspect.honest else None
     if scores is None:
         return None if suspect.grade == "hunch" else finding
     leaky, honest = scores
-    blind = 0.5 if scales.metric == "roc_auc" else 0
+    blind = 0.5 if model.metric == "roc_auc" else 0
     gap = leaky - max(honest, blind)  # a score that is no better than a blind guess flatters nobody
     least = thresholds.NOTICEABLE if suspect.grade == "strong" else thresholds.COSTLY
     leak = suspect.grade != "remark" and (gap >= least or suspect.code == "target-leak")
     if (suspect.grade == "hunch" and not leak) or (suspect.dismissible and gap < thresholds.TRIFLING):
         return None
     ignored = "on folds that ignore this" if suspect.group or suspect.time else "as it stands"
-    price = f"A quick model's {scales.metric} is {leaky:z.2f} {ignored}, and {honest:z.2f} {suspect.honest}."
+    price = f"A quick model's {model.metric} is {leaky:z.2f} {ignored}, and {honest:z.2f} {suspect.honest}."
     evidence, action = finding.message[: len(suspect.evidence)], finding.message[len(suspect.evidence) :]
     return replace(
         finding,
@@ -116,7 +106,7 @@ def _priced(finding: Finding, suspect: Suspect, scales: Scales) -> Finding | Non
         else f"{finding.message} {price}",
         leak=leak,
         leads=finding.leads and leak,
-        metric=scales.metric,
+        metric=model.metric,
         with_leak=leaky,
         without_leak=honest,
     )

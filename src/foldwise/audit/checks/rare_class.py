@@ -3,16 +3,16 @@
 import numpy as np
 
 from foldwise.audit import thresholds
-from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
+from foldwise.audit.table.view import TableView
 from foldwise.text import counted, listed, quote
 
 
-def find(sheet: Sheet) -> Suspect | None:
-    truth = sheet.truth
+def find(view: TableView) -> Suspect | None:
+    truth = view.truth
     if truth is None or truth.task == "regression":
         return None
-    y = truth.values[sheet.rows]
+    y = truth.values[view.rows]
     if truth.classes is None:
         counts, even = y.sum(axis=0), len(y) / 2
         labels = list(truth.names or range(len(counts)))

@@ -5,48 +5,47 @@ from math import floor, log10
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import names, thresholds
-from foldwise.audit.sheet import Sheet
+from foldwise.audit import thresholds
 from foldwise.audit.suspect import Suspect
+from foldwise.audit.table import names
+from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
 
 _ROWS = 10_000
 _BLOCKS = 30  # at least, that hold rows
 
 
-def find(sheet: Sheet) -> Suspect | None:
-    if (sheet.data.group and sheet.data.group.spatial) or not (pair := _coordinates(sheet)):
+def find(view: TableView) -> Suspect | None:
+    if (view.data.group and view.data.group.spatial) or not (pair := _coordinates(view)):
         return None
-    rows = sheet.rng().permutation(sheet.draw(_ROWS))
-    places = sheet.numbers(rows, pair)
+    rows = view.rng().permutation(view.draw(_ROWS))
+    places = view.numbers(rows, pair)
     known = ~np.isnan(places).any(axis=1)
     rows, places = rows[known], places[known]
     if len(rows) < 2 * _BLOCKS or (size := _block_size(places)) is None:
         return None
-    correlation = _neighbourliness(places, sheet.target(rows))
+    correlation = _neighbourliness(places, view.target(rows))
     if correlation < max(thresholds.NEIGHBOURLY, thresholds.SOME_Z / len(rows) ** 0.5):
         return None
-    x, y = (sheet.reference(at) for at in pair)
+    x, y = (view.reference(at) for at in pair)
     fix = f"cv=fw.spatial({x}, {y}, size={size:g})"
     return Suspect(
         "space",
-        sheet.labels(pair),
-        "hunch" if names.are_plain_axes(sheet.names[pair[0]]) else "weak",
-        f"Rows that lie next to each other in {sheet.show(pair)} have much the same target, "
+        view.labels(pair),
+        "hunch" if names.are_plain_axes(view.names[pair[0]]) else "weak",
+        f"Rows that lie next to each other in {view.show(pair)} have much the same target, "
         f"with a correlation of {correlation:.2f}.",
         f"If the model is to predict in new areas, use {fix}.",
         fix,
         by_target=True,
-        group=Groups(_cells(sheet.numbers(np.arange(len(sheet.data)), pair), size), called="block"),
+        group=Groups(_cells(view.numbers(np.arange(len(view.data)), pair), size), called="block"),
         honest=f"by blocks of side {size:g}",
     )
 
 
-def _coordinates(sheet: Sheet) -> list[int]:
-    usable = (sheet.kinds == "number") & (sheet.levels >= thresholds.SOME_LEVELS)
-    axes = {
-        names.axis(sheet.names[at]): at for at in reversed(np.flatnonzero(usable[: sheet.stored]).tolist())
-    }
+def _coordinates(view: TableView) -> list[int]:
+    usable = (view.kinds == "number") & (view.levels >= thresholds.SOME_LEVELS)
+    axes = {names.axis(view.names[at]): at for at in reversed(np.flatnonzero(usable[: view.stored]).tolist())}
     for system, _ in sorted(filter(None, axes)):
         if (system, 0) in axes and (system, 1) in axes:
             return [axes[system, 0], axes[system, 1]]

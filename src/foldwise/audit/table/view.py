@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from foldwise.audit import cells, names
+from foldwise.audit.table import names, numeric
 from foldwise.data import Array, Data, take
 from foldwise.data.columns import column, column_names
 from foldwise.data.dates import is_date
@@ -22,7 +22,7 @@ _FEW = 8  # columns of a frame, which are quicker to read one by one
 _CLASSES = 8  # the commonest, which stand for a target
 
 
-class Sheet:
+class TableView:
     """The columns of a study but its target, and the `rows` that a check may read.
 
     Columns go by position: first the `width` features, then those that were dropped, then a pandas index.
@@ -34,13 +34,13 @@ class Sheet:
         self.rows = other_rows(len(data), hidden, data.unlabelled)
         own = column_names(data.X)
         self.named, self.sparse = bool(own), sparse.issparse(data.X)
-        self._array = None if own else cells.as_array(data.X)
+        self._array = None if own else numeric.as_array(data.X)
         self.width = len(own) if self._array is None else self._array.shape[1]
         taken = {*map(str, own), *(data.truth.names if data.truth else ())}
         dropped = [name for name in column_names(data.table) if str(name) not in taken] if own else []
         self.names: list[Any] = [*(own or range(self.width)), *dropped]
         self.stored = len(self.names)
-        levels = [level for level in cells.index_levels(data.X) if str(level.name) not in taken]
+        levels = [level for level in numeric.index_levels(data.X) if str(level.name) not in taken]
         self._columns = dict(enumerate(levels, self.stored))
         self.names += [level.name for level in levels]
 
@@ -72,7 +72,7 @@ class Sheet:
             if plain.any():
                 values[:, plain] = self._block(rows, columns[plain])
             for to in np.flatnonzero(~plain):
-                values[:, to] = cells.numbers(self.column(columns[to]), rows)
+                values[:, to] = numeric.numbers(self.column(columns[to]), rows)
         return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
 
     @cached_property
@@ -194,7 +194,7 @@ class Sheet:
             return "number"
         if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
             return "date"
-        if dtype == np.dtype(object) and cells.are_boxed_numbers(self.column(at).take(self.sample)):
+        if dtype == np.dtype(object) and numeric.are_boxed_numbers(self.column(at).take(self.sample)):
             return "number"
         some = self.texts(at, 5)
         return "date" if sum(map(is_date, some)) > len(some) / 2 else "text"

@@ -5,9 +5,10 @@ from math import isqrt
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import rules, thresholds
-from foldwise.audit.sheet import Sheet
+from foldwise.audit import thresholds
+from foldwise.audit.checks import target_rules
 from foldwise.audit.suspect import Grade, Suspect
+from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
 
 _BLOCK = 8  # columns that are read at once
@@ -16,27 +17,27 @@ _FLAT, _FLAT_SETS = 3, 12  # the fewest columns in a flat row, and the largest s
 _WORDS, _LETTERS = 3, 30  # in a text that is no category
 
 
-def find(sheet: Sheet) -> Suspect | None:
+def find(view: TableView) -> Suspect | None:
     # A sample of this size holds about 16 pairs where 1% of the rows are copies.
-    sample = sheet.draw(max(5_000, 40 * isqrt(len(sheet.rows))))
-    if not len(sheet.content):
+    sample = view.draw(max(5_000, 40 * isqrt(len(view.rows))))
+    if not len(view.content):
         return None
-    repeated, _, default = _repeated(sheet, sample)
+    repeated, _, default = _repeated(view, sample)
     if default.all():
         return None
-    sharpness = _sharpness(sheet, np.setdiff1d(sample, repeated[default], assume_unique=True))
-    if sharpness < (thresholds.BLUNT if sheet.thorough else thresholds.FAIRLY_SHARP):
+    sharpness = _sharpness(view, np.setdiff1d(sample, repeated[default], assume_unique=True))
+    if sharpness < (thresholds.BLUNT if view.thorough else thresholds.FAIRLY_SHARP):
         return None
-    codes = _codes(sheet)
-    copies = len(sheet.rows) - np.count_nonzero(np.bincount(codes[sheet.rows]))
-    if copies < max(2, thresholds.COPY_RATE * len(sheet.rows)):
+    codes = _codes(view)
+    copies = len(view.rows) - np.count_nonzero(np.bincount(codes[view.rows]))
+    if copies < max(2, thresholds.COPY_RATE * len(view.rows)):
         return None
     grade: Grade = "weak" if sharpness >= thresholds.FAIRLY_SHARP else "hunch"
     return Suspect(
         "duplicates",
         (),
         "strong" if sharpness >= thresholds.SHARP else grade,
-        f"{copies:,} rows ({copies / len(sheet.rows):.0%}) are copies of other rows, far more than chance "
+        f"{copies:,} rows ({copies / len(view.rows):.0%}) are copies of other rows, far more than chance "
         "would give, so plain folds score a model on rows that it was trained on.",
         "Remove the copies, or give the rows of each set one value in a column for group=.",
         group=Groups(codes, inferred=True, called="distinct row"),
@@ -44,17 +45,17 @@ def find(sheet: Sheet) -> Suspect | None:
     )
 
 
-def _repeated(sheet: Sheet, rows: Array) -> tuple[Array, Array, Array]:
+def _repeated(view: TableView, rows: Array) -> tuple[Array, Array, Array]:
     """Those of these rows that have an equal, a number for each set of equals, and which are no copies."""
-    equal, keys = _equal_rows(sheet, rows)
-    return equal, keys, _crowded(keys, len(rows)) | _flat(sheet, equal, keys)
+    equal, keys = _equal_rows(view, rows)
+    return equal, keys, _crowded(keys, len(rows)) | _flat(view, equal, keys)
 
 
-def _equal_rows(sheet: Sheet, rows: Array) -> tuple[Array, Array]:
+def _equal_rows(view: TableView, rows: Array) -> tuple[Array, Array]:
     keys = np.zeros(len(rows), np.uint64)
     start, size = 0, 1  # one varied column clears most tables
-    while len(rows) and start < len(sheet.content):
-        keys += _hashed(sheet.numbers(rows, sheet.content[start : start + size]), start)
+    while len(rows) and start < len(view.content):
+        keys += _hashed(view.numbers(rows, view.content[start : start + size]), start)
         repeats = _repeats(keys)
         rows, keys = rows[repeats], keys[repeats]
         start, size = start + size, max(_BLOCK, min(2 * size, 10**7 // max(1, len(rows))))
@@ -70,34 +71,34 @@ def _crowded(keys: Array, rows: int) -> Array:
     return np.asarray(sizes[keys] > most)
 
 
-def _flat(sheet: Sheet, rows: Array, keys: Array) -> Array:
+def _flat(view: TableView, rows: Array, keys: Array) -> Array:
     """Which rows are blank or one number throughout, as a form that was skipped or ticked straight down."""
-    flat, columns = np.zeros(len(rows), bool), sheet.content[:_MOST_COLUMNS]
+    flat, columns = np.zeros(len(rows), bool), view.content[:_MOST_COLUMNS]
     if len(rows) and len(columns) >= _FLAT:
         largest = np.argsort(-np.bincount(keys))[:_FLAT_SETS]
-        values = sheet.numbers(rows[[(keys == key).argmax() for key in largest]], columns)
-        same = (values == np.fmax.reduce(values, axis=1, keepdims=True)) & (sheet.kinds[columns] == "number")
+        values = view.numbers(rows[[(keys == key).argmax() for key in largest]], columns)
+        same = (values == np.fmax.reduce(values, axis=1, keepdims=True)) & (view.kinds[columns] == "number")
         flat[largest] = (same | np.isnan(values)).all(axis=1)
     return np.asarray(flat[keys])
 
 
-def _codes(sheet: Sheet) -> Array:
-    codes = np.arange(len(sheet.data))
-    rows, keys, default = _repeated(sheet, np.delete(codes, sheet.data.unlabelled))
+def _codes(view: TableView) -> Array:
+    codes = np.arange(len(view.data))
+    rows, keys, default = _repeated(view, np.delete(codes, view.data.unlabelled))
     codes[rows[~default]] = len(codes) + keys[~default]
     return np.asarray(pd.factorize(codes)[0])
 
 
-def _sharpness(sheet: Sheet, rows: Array) -> float:
+def _sharpness(view: TableView, rows: Array) -> float:
     """Repeats over those with a third of the columns left out; 0 where chance accounts for them.
 
     Rows that are equal by chance multiply as columns are left out, and copies do not.
     """
-    if len(sheet.content) == 1:
-        (at,) = sheet.content
-        texts = sheet.texts(at) if sheet.kinds[at] == "text" else [""]
+    if len(view.content) == 1:
+        (at,) = view.content
+        texts = view.texts(at) if view.kinds[at] == "text" else [""]
         return float(np.mean([len(text.split()) >= _WORDS or len(text) >= _LETTERS for text in texts]) >= 0.5)
-    values = sheet.numbers(rows, sheet.content[:_MOST_COLUMNS])
+    values = view.numbers(rows, view.content[:_MOST_COLUMNS])
     _, first, counts = np.unique(_hashed(values), return_index=True, return_counts=True)
     distinct = values[first]
     repeats = len(values) - len(distinct)
@@ -108,7 +109,7 @@ def _sharpness(sheet: Sheet, rows: Array) -> float:
         return 0
     if _is_one_quantity(distinct) or _are_bland(distinct, counts > 1):
         return 0
-    chance = max(_surplus(sheet.rng().permuted(each, axis=0)) for each in (values, _underlying(distinct)))
+    chance = max(_surplus(view.rng().permuted(each, axis=0)) for each in (values, _underlying(distinct)))
     enough = min(repeats, len(distinct)) >= thresholds.OVER_CHANCE * chance
     return sharpness if enough else 0
 
@@ -117,7 +118,7 @@ def _without_aliases(distinct: Array) -> Array:
     """Leaving a coarse column out changes nothing while its square, or its name in words, stays."""
     kept: dict[bytes | int, int] = {}
     for at, column in enumerate(distinct.T):
-        codes = rules.coded(column)
+        codes = target_rules.coded(column)
         kept.setdefault(codes.tobytes() if codes.max() < len(distinct) / 2 else at, at)
     return distinct[:, list(kept.values())]
 

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import foldwise as fw
-from foldwise.audit import judge
+from foldwise.audit import check_scores
 from tests.audit.tables import codes, plain
 
 X, SIGNAL = plain().drop(columns="y"), plain()["y"].to_numpy()
@@ -16,7 +16,7 @@ NOISE = np.random.default_rng(3).normal(size=300)
 
 
 def judged(model, y, metrics=None, **options):
-    return judge(fw.Study(X, y, infer=False, n_jobs=1, **options).run(model, metrics))
+    return check_scores(fw.Study(X, y, infer=False, n_jobs=1, **options).run(model, metrics))
 
 
 @pytest.mark.parametrize("metrics", [None, "rmse", "mae"])
@@ -45,4 +45,4 @@ def test_the_baseline_of_later_rows_is_the_earlier_mean():
     days = np.arange(300)
     study = fw.Study(days[:, None], days + NOISE, time=days, n_jobs=1)
     result = study.run(DecisionTreeRegressor())
-    assert result["r2"].value < 0 and "no-signal" not in codes(judge(result))
+    assert result["r2"].value < 0 and "no-signal" not in codes(check_scores(result))

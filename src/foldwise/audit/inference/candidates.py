@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import measures, names, thresholds
-from foldwise.audit.sheet import Sheet
+from foldwise.audit import thresholds
+from foldwise.audit.table import names, statistics
+from foldwise.audit.table.view import TableView
 from foldwise.data import Array
 
 _GLANCED, _KEPT = 60, 4  # the most columns that get a glance, and a full look
@@ -41,46 +42,46 @@ class Candidate:
         return cells.astype("string[pyarrow]").str.replace(self.ending, _CUTS[self.ending], regex=True)
 
 
-def find(sheet: Sheet, rows: Array, taken: list[int]) -> list[Candidate]:
-    if sheet.sparse:
+def find(view: TableView, rows: Array, taken: list[int]) -> list[Candidate]:
+    if view.sparse:
         return []
-    free = (sheet.levels >= thresholds.SOME_LEVELS) & (sheet.known >= len(sheet.sample) / 2)
+    free = (view.levels >= thresholds.SOME_LEVELS) & (view.known >= len(view.sample) / 2)
     free[taken] = False
-    repeating = np.flatnonzero(free & (sheet.levels < sheet.known)).tolist()
-    marked = [at for at in repeating if _looks_like_identifier(sheet, at)]
-    others = sorted(set(repeating) - set(marked), key=lambda at: (not sheet.whole[at], at))
-    codes = np.flatnonzero(free & (sheet.kinds == "text") & (sheet.levels > sheet.known / 2)).tolist()
+    repeating = np.flatnonzero(free & (view.levels < view.known)).tolist()
+    marked = [at for at in repeating if _looks_like_identifier(view, at)]
+    others = sorted(set(repeating) - set(marked), key=lambda at: (not view.whole[at], at))
+    codes = np.flatnonzero(free & (view.kinds == "text") & (view.levels > view.known / 2)).tolist()
     return [
         *(Candidate(at, marked=True) for at in marked[: 2 * _KEPT]),
-        *(prefix for at in codes[:_KEPT] for prefix in _prefixes(sheet, at)),
-        *(_glance(sheet, rows, others[:_GLANCED])[:_KEPT] if others else []),
+        *(prefix for at in codes[:_KEPT] for prefix in _prefixes(view, at)),
+        *(_glance(view, rows, others[:_GLANCED])[:_KEPT] if others else []),
     ]
 
 
-def _looks_like_identifier(sheet: Sheet, at: int) -> bool:
+def _looks_like_identifier(view: TableView, at: int) -> bool:
     """By its name, or by values such as "C00412", "S7", "user_7", an address or a UUID."""
-    if not sheet.whole[at] or names.is_a_kind(sheet.names[at]):
+    if not view.whole[at] or names.is_a_kind(view.names[at]):
         return False
-    if names.marks_identifier(sheet.names[at]):
+    if names.marks_identifier(view.names[at]):
         return True
-    cells = sheet.texts(at, 40) if sheet.kinds[at] == "text" else []
+    cells = view.texts(at, 40) if view.kinds[at] == "text" else []
     if not cells or any(map(names.is_a_kind, cells)):
         return False
     coded = len(set(map(len, cells))) == 1 and all(map(_CODE.fullmatch, cells))
     numbered = len({re.sub(r"\d+", "", cell) for cell in cells}) == 1 and _NUMBERED.fullmatch(cells[0])
-    if numbered and not names.tells_time(cells[0]) and not names.tells_time(sheet.names[at]):
+    if numbered and not names.tells_time(cells[0]) and not names.tells_time(view.names[at]):
         return True
     return coded or all("@" in cell or names.marks_identifier(cell) for cell in cells)
 
 
-def _prefixes(sheet: Sheet, at: int) -> Iterator[Candidate]:
-    some = [cell.strip() for cell in sheet.texts(at)]
+def _prefixes(view: TableView, at: int) -> Iterator[Candidate]:
+    some = [cell.strip() for cell in view.texts(at)]
     if any(" " in cell for cell in some) or all(map(_NUMBER.fullmatch, some)):
         return
-    name = sheet.names[at]
+    name = view.names[at]
     if names.is_a_kind(name) or (all(map(_MEASURE.fullmatch, some)) and not names.marks_identifier(name)):
         return
-    cells, seen = sheet.column(at).take(sheet.sample), {int(sheet.levels[at])}
+    cells, seen = view.column(at).take(view.sample), {int(view.levels[at])}
     if not pd.api.types.is_string_dtype(cells.dropna()):
         return
     for ending in _CUTS:
@@ -92,17 +93,17 @@ def _prefixes(sheet: Sheet, at: int) -> Iterator[Candidate]:
             yield Candidate(at, marked=bool(prefixes.str.contains(r"\d").mean() > 0.5), ending=ending)
 
 
-def _glance(sheet: Sheet, rows: Array, columns: list[int]) -> list[Candidate]:
+def _glance(view: TableView, rows: Array, columns: list[int]) -> list[Candidate]:
     """The columns whose rows are more alike within a level than between one level and the next.
 
     That sets an entity apart from a quantity such as age, at a small part of the cost of a full look.
     """
-    inside = np.isin(sheet.sample, rows) if len(rows) < len(sheet.rows) else slice(None)
-    order = sheet.rng().permutation(len(sheet.sample[inside]))
-    sample, values = sheet.sample[inside][order], sheet.values[inside][order]
-    others = sheet.content[sheet.kinds[sheet.content] != "date"][:_GLANCED]
-    points = measures.standardised(values[:, others]).clip(-4, 4)
-    target = sheet.target(sample) if sheet.truth and sheet.thorough else np.zeros((len(sample), 1))
+    inside = np.isin(view.sample, rows) if len(rows) < len(view.rows) else slice(None)
+    order = view.rng().permutation(len(view.sample[inside]))
+    sample, values = view.sample[inside][order], view.values[inside][order]
+    others = view.content[view.kinds[view.content] != "date"][:_GLANCED]
+    points = statistics.standardised(values[:, others]).clip(-4, 4)
+    target = view.target(sample) if view.truth and view.thorough else np.zeros((len(sample), 1))
     ratios = {}
     for at in columns:
         first, *partners = _pairs(values[:, at])
@@ -125,7 +126,7 @@ def _pairs(values: Array) -> tuple[Array, Array, Array]:
     ordered = values[order]
     starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
     sizes = np.diff(starts)
-    if not len(order) or measures.effective(sizes) < thresholds.SOME_LEVELS - 1:
+    if not len(order) or statistics.effective(sizes) < thresholds.SOME_LEVELS - 1:
         return order[:0], order[:0], order[:0]
     # A scale's two ends gather all that lies beyond them, and no large level should outvote the others.
     level = np.arange(len(sizes)).repeat(sizes)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from foldwise.audit import measures, thresholds
+from foldwise.audit import thresholds
+from foldwise.audit.table import statistics
 from foldwise.data import Array
 
 _MOST_COLUMNS = 200
@@ -31,8 +32,8 @@ def _exact(columns: dict[int, Array], y: Array) -> tuple[int, ...]:
             names, complete = [*names, at], both
     if not names:
         return ()
-    X = measures.standardised(np.column_stack([columns[at][complete] for at in names]))
-    y = measures.standardised(y[complete, None])[:, 0]
+    X = statistics.standardised(np.column_stack([columns[at][complete] for at in names]))
+    y = statistics.standardised(y[complete, None])[:, 0]
     chosen = np.argsort(-np.abs(y @ X))[: min(_MOST_COLUMNS, len(y) // 4)]
     left, weights, rows = _fit(X[:, chosen], y)
     if left > thresholds.LEFT_BY_SUM:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldwise.audit import structure
-from foldwise.audit.sheet import Sheet
+from foldwise.audit.inference import structure
 from foldwise.audit.suspect import Suspect
+from foldwise.audit.table.view import TableView
 from foldwise.data import Data
 from foldwise.data.groups import link
 from foldwise.errors import InputError
@@ -20,7 +20,7 @@ _UNTOUCHED = "The folds that were given ignore this."
 _SPLITS = 10  # whose training rows are checked for a second class
 
 
-class Settled(NamedTuple):
+class Inferred(NamedTuple):
     data: Data
     plan: Plan
     findings: tuple[Finding, ...]
@@ -33,16 +33,16 @@ class _Choice(NamedTuple):
     obstacle: str = ""  # why strong evidence is not obeyed
 
 
-def settle(data: Data, cv: Any = None, test: Any = None) -> Settled:
+def infer_plan(data: Data, cv: Any = None, test: Any = None) -> Inferred:
     """The data with the roles that were inferred, the plan that obeys them, and what the user should know."""
     # Only evidence that needs no target may shape a test set, and a plan from elsewhere may mark one.
     early = test is not None or not _is_ours(cv)
-    suspects = structure.find(Sheet(data, data.unlabelled, blind=early))
+    suspects = structure.find(TableView(data, data.unlabelled, blind=early))
     choice = _choose(data, cv, test, suspects)
     seen = {}  # with the training rows' targets
     if early and data.truth:
         strong = [each for each in suspects if each.grade == "strong"]
-        seen = {each.key: each for each in structure.find(Sheet(data, choice.plan.test_rows))}
+        seen = {each.key: each for each in structure.find(TableView(data, choice.plan.test_rows))}
         later = [each for each in seen.values() if all(each.key != known.key for known in strong)]
         suspects = [*strong, *later]
         choice = _reconsider(data, cv, test, choice, [*strong, *(each for each in later if each.by_target)])
@@ -52,7 +52,7 @@ def settle(data: Data, cv: Any = None, test: Any = None) -> Settled:
         if obeyed or (each.grade != "hunch" and gets_through(each, choice.data, choice.plan)):
             told = replace(each, evidence=seen.get(each.key, each).evidence)
             findings.append(told.finding(obeyed, _obstacle(each, data, choice)))
-    return Settled(choice.data, choice.plan, tuple(findings))
+    return Inferred(choice.data, choice.plan, tuple(findings))
 
 
 def gets_through(suspect: Suspect, data: Data, plan: Plan) -> bool:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.audit import measures
-from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
+from foldwise.audit.table import statistics
+from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Data, Groups, Timeline, take
 from foldwise.data.groups import link
 from foldwise.data.target import with_positive
@@ -45,11 +45,11 @@ class _Trial:
 
 
 @dataclass(eq=False)
-class Scales:
+class QuickModel:
     """Each leak is weighed with the study's split and with the `leaking` columns out, lest they mask it."""
 
     engine: Engine
-    sheet: Sheet
+    view: TableView
     study: Data  # with the roles that its split obeys
     leaking: frozenset[int]
     effort: Effort
@@ -70,7 +70,7 @@ class Scales:
             leaky = replace(leaky, forced=frozenset(suspect.drop))
             honest = replace(honest, drop=honest.drop | leaky.forced)
         elif suspect.drop:
-            tags = frozenset(suspect.drop).intersection(self.sheet.tags)
+            tags = frozenset(suspect.drop).intersection(self.view.tags)
             leaky = replace(leaky, drop=leaky.drop - {*suspect.drop}, forced=tags)
         elif obeyed:
             leaky = replace(leaky, group=None, time=None)
@@ -86,18 +86,18 @@ class Scales:
 
     def _sample(self, trial: _Trial, rows: Array | None) -> Array:
         """Rows that keep the structure which is at stake, and enough of a rare class."""
-        rows, size = self.sheet.rows if rows is None else rows, self.effort.rows
+        rows, size = self.view.rows if rows is None else rows, self.effort.rows
         if trial.group:
-            return measures.by_level(trial.group.codes, rows, size, 100, self.sheet.rng())
+            return statistics.by_level(trial.group.codes, rows, size, 100, self.view.rng())
         if trial.time and len(rows) > 4 * size:
             ticks = trial.time.ticks[rows]
             moments = np.unique(ticks[:: 1 + len(rows) // size])
             rows = rows[ticks >= moments[-min(len(moments), max(100, len(moments) * 4 * size // len(rows)))]]
-        drawn, truth = self.sheet.draw(size, rows), self.study.truth
+        drawn, truth = self.view.draw(size, rows), self.study.truth
         if truth is None or truth.classes is None or len(truth.classes) != 2:
             return drawn
         rare = rows[truth.values[rows] == np.bincount(truth.values[rows], minlength=2).argmin()]
-        return np.union1d(drawn, self.sheet.draw(size // 50, rare))
+        return np.union1d(drawn, self.view.draw(size // 50, rare))
 
     def _score(self, trial: _Trial, rows: Array) -> float:
         key = trial, rows.tobytes()
@@ -114,19 +114,17 @@ class Scales:
         return with_positive(data.take_roles(rows, self._features(trial, rows)), None, rows[:0])
 
     def _features(self, trial: _Trial, rows: Array) -> Any:
-        sheet = self.sheet
-        if sheet.sparse:
+        view = self.view
+        if view.sparse:
             return take(self.study.X, rows)
-        kept = sorted({*sheet.content[:_MOST_COLUMNS].tolist(), *sheet.tags[:_MOST_COLUMNS]} | self.leaking)
-        kept = [at for at in kept if at < sheet.width and at not in trial.drop | trial.forced]
-        columns = {sheet.labels([at])[0]: sheet.column(at).take(rows).reset_index(drop=True) for at in kept}
-        if not self.effort.reads_prose and (sheet.kinds[kept] == "number").sum() > 2:
-            for at in (at for at in kept if sheet.kinds[at] == "text"):
-                columns[sheet.labels([at])[0]] = pd.Series(sheet.numbers(rows, [at])[:, 0]).map(
-                    "c{:g}".format
-                )
+        kept = sorted({*view.content[:_MOST_COLUMNS].tolist(), *view.tags[:_MOST_COLUMNS]} | self.leaking)
+        kept = [at for at in kept if at < view.width and at not in trial.drop | trial.forced]
+        columns = {view.labels([at])[0]: view.column(at).take(rows).reset_index(drop=True) for at in kept}
+        if not self.effort.reads_prose and (view.kinds[kept] == "number").sum() > 2:
+            for at in (at for at in kept if view.kinds[at] == "text"):
+                columns[view.labels([at])[0]] = pd.Series(view.numbers(rows, [at])[:, 0]).map("c{:g}".format)
         for at in trial.forced:
-            columns[sheet.labels([at])[0]] = sheet.numbers(rows, [at])[:, 0] + 0.5
+            columns[view.labels([at])[0]] = view.numbers(rows, [at])[:, 0] + 0.5
         return pd.DataFrame(columns or {"nothing": np.zeros(len(rows))})
 
     def _validate(self, data: Data) -> float:

@@ -7,26 +7,26 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from foldwise.audit import thresholds
-from foldwise.audit.measures import Neighbourhood
-from foldwise.audit.sheet import Sheet
 from foldwise.audit.suspect import Suspect
+from foldwise.audit.table.statistics import Neighbourhood
+from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
 
 # As shares of the distance between unrelated neighbours.
 _RADII = (0.7, 0.5, 0.35, 0.25, 0.17, 0.1, 0.05, 0.02, 0.005)
 
 
-def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
-    for close in _closenesses(sheet, near):
+def find(view: TableView, near: Neighbourhood) -> Suspect | None:
+    for close in _closenesses(view, near):
         sets = connected_components(coo_array(close), directed=False)[1]
         sizes = np.bincount(sets)
         share, small = (sizes[sets] > 1).mean(), sizes.max() <= 3 * thresholds.CROWD * len(sets)
         many = (sizes > 1).sum() >= thresholds.SOME_LEVELS and share >= thresholds.NEAR_SHARE
-        if small and many and not _are_classes(sheet, near.rows, sizes[sets]):
+        if small and many and not _are_classes(view, near.rows, sizes[sets]):
             break
     else:
         return None
-    codes = np.arange(len(sheet.data)) + len(sizes)
+    codes = np.arange(len(view.data)) + len(sizes)
     codes[near.rows] = sets
     return Suspect(
         "duplicates",
@@ -41,17 +41,17 @@ def find(sheet: Sheet, near: Neighbourhood) -> Suspect | None:
     )
 
 
-def _are_classes(sheet: Sheet, rows: Array, sizes: Array) -> bool:
+def _are_classes(view: TableView, rows: Array, sizes: Array) -> bool:
     """Whether the sets, of these sizes row by row, are just classes that lie well apart."""
-    if sheet.truth is None or sheet.truth.classes is None:
+    if view.truth is None or view.truth.classes is None:
         return False
-    y = sheet.truth.values[rows]
+    y = view.truth.values[rows]
     return bool((sizes > np.bincount(y)[y] / 2)[sizes > 1].mean() > 0.5)
 
 
-def _closenesses(sheet: Sheet, near: Neighbourhood) -> Iterator[Array]:
+def _closenesses(view: TableView, near: Neighbourhood) -> Iterator[Array]:
     """Which pairs may be near-copies: they share a target, or have empty space around them."""
-    distances, truth = near.distances, sheet.truth
+    distances, truth = near.distances, view.truth
     if truth and truth.task == "regression":
         y = truth.values[near.rows].reshape(len(distances), -1)[:, 0]
         close, same = distances < near.usual**2, y[:, None] == y

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from foldwise.audit import thresholds
-from foldwise.audit.sheet import Sheet
+from foldwise.audit.table.view import TableView
 from foldwise.data import Array
 
 _MOST_COLUMNS = 100
@@ -24,19 +24,19 @@ class Neighbourhood:
     usual: float  # the distance to the nearest neighbour once each column is shuffled
 
     @classmethod
-    def of(cls, sheet: Sheet, rows: Array) -> "Neighbourhood | None":
-        measured = sheet.content[sheet.kinds[sheet.content] == "number"]
-        if sheet.sparse or len(measured) < 2 or len(rows) < 2 * thresholds.FEWEST_ROWS:
+    def of(cls, view: TableView, rows: Array) -> "Neighbourhood | None":
+        measured = view.content[view.kinds[view.content] == "number"]
+        if view.sparse or len(measured) < 2 or len(rows) < 2 * thresholds.FEWEST_ROWS:
             return None
         if len(rows) > _NEIGHBOURHOOD:
-            axes = standardised(sheet.numbers(rows, measured[:4]))
+            axes = standardised(view.numbers(rows, measured[:4]))
             rows = np.sort(rows[np.argpartition((axes**2).sum(axis=1), _NEIGHBOURHOOD)[:_NEIGHBOURHOOD]])
-        placed = points(sheet, rows, sheet.content, limit=np.inf)
+        placed = points(view, rows, view.content, limit=np.inf)
         first = distinct(placed)
         rows, placed = rows[first], placed[first]  # rows that are just equal have a check of their own
         if len(rows) < 2 * thresholds.FEWEST_ROWS:
             return None
-        shuffled = distances(sheet.rng().permuted(placed, axis=0)[:1_000]).min(axis=1)
+        shuffled = distances(view.rng().permuted(placed, axis=0)[:1_000]).min(axis=1)
         return cls(rows, placed, distances(placed), float(np.median(shuffled).clip(0) ** 0.5))
 
 
@@ -91,13 +91,13 @@ def by_level(codes: Array, rows: Array, size: int, fewest: int, rng: np.random.G
     return rows if len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
 
 
-def points(sheet: Sheet, rows: Array, columns: Array, limit: float = 4) -> Array:
+def points(view: TableView, rows: Array, columns: Array, limit: float = 4) -> Array:
     """The rows as points among which each column counts alike, and any two categories are far apart."""
-    columns = columns[sheet.kinds[columns] != "date"][:_MOST_COLUMNS]
-    values, text = sheet.numbers(rows, columns), sheet.kinds[columns] == "text"
+    columns = columns[view.kinds[columns] != "date"][:_MOST_COLUMNS]
+    values, text = view.numbers(rows, columns), view.kinds[columns] == "text"
     parts = [standardised(values[:, ~text]).clip(-limit, limit)]
     for codes in np.nan_to_num(values[:, text], nan=-1).astype(np.intp).T:
-        parts.append(sheet.rng().normal(0, 0.5, (codes.max() + 2, 4))[codes])
+        parts.append(view.rng().normal(0, 0.5, (codes.max() + 2, 4))[codes])
     return np.hstack(parts)
 
 

@@ -1,0 +1,1 @@
+"""Reading any table for the checks: its columns as numbers, their names, and shared statistics."""
