@@ -1,7 +1,9 @@
 """The commands. Each imports its work only when it is called."""
 
+import gc
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -18,6 +20,21 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 def main() -> None:
     app(prog_name="foldwise")
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Keep the garbage collector off the libraries' objects, now and at exit.
+
+    They live as long as the process, and searching them takes a third of a small run.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # a later command in this process finds them loaded
+            gc.freeze()
+        gc.enable()
 
 
 def _command(function: Callable[..., None]) -> Callable[..., None]:
@@ -56,7 +73,8 @@ def _foldwise(
 @_command
 def run(source: Source, roles: Roles, folding: Folds, models: Models, output: Output) -> None:
     """Cross-validate one model on a table, or compare several."""
-    from foldwise.cli.run import run
+    with _importing():
+        from foldwise.cli.commands.run import run
 
     run(source, roles, folding, models, output)
 
@@ -72,7 +90,8 @@ def audit(
     ] = None,
 ) -> None:
     """Look for leaks, and say what each is worth."""
-    from foldwise.cli.audit import audit
+    with _importing():
+        from foldwise.cli.commands.audit import audit
 
     audit(source, roles, folding, json, fail_on)
 
@@ -86,7 +105,8 @@ def split(
     id: Annotated[str | None, typer.Option(help="Key the rows by this column.", metavar="COL")] = None,
 ) -> None:
     """Write the folds and the test set to a file that any tool can read."""
-    from foldwise.cli.split import split
+    with _importing():
+        from foldwise.cli.commands.split import split
 
     split(source, roles, folding, out, id)
 
@@ -102,7 +122,8 @@ def score(
     ],
 ) -> None:
     """Score out-of-fold predictions that were made elsewhere."""
-    from foldwise.cli.score import score
+    with _importing():
+        from foldwise.cli.commands.score import score
 
     score(source, roles, cv, files, output)
 
@@ -115,7 +136,8 @@ def report(
     ] = None,
 ) -> None:
     """Show a saved result, or how far the runs in a store have come."""
-    from foldwise.cli.report import report
+    with _importing():
+        from foldwise.cli.commands.report import report
 
     report(folder, out)
 
@@ -123,6 +145,7 @@ def report(
 @_command
 def demo() -> None:
     """See plain folds flatter a model, on a made-up table."""
-    from foldwise.cli.demo import demo
+    with _importing():
+        from foldwise.cli.commands.demo import demo
 
     demo()

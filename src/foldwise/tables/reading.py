@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 from foldwise.data.dates import DateOrder, is_date
 from foldwise.errors import InputError
 from foldwise.tables.cells import Cells, Text
-from foldwise.tables.columnar import read_columnar
-from foldwise.tables.columns import typed
-from foldwise.tables.delimited import read_text
+from foldwise.tables.formats.columnar import read_columnar
+from foldwise.tables.formats.delimited import read_text
+from foldwise.tables.formats.source import format_of, load
+from foldwise.tables.formats.workbook import read_workbook
 from foldwise.tables.options import Options
-from foldwise.tables.source import format_of, load
-from foldwise.tables.strays import ends_in_sums, remark_totals, without_strays
-from foldwise.tables.workbook import read_workbook
+from foldwise.tables.rows.strays import ends_in_sums, remark_totals, without_strays
+from foldwise.tables.types.columns import typed
 from foldwise.text import counted, listed, quote
 
 _MOST_NOTES = 12

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from foldwise.data.dates import is_date
 from foldwise.tables.cells import NO_VALUE
-from foldwise.tables.numbers import NUMBER
+from foldwise.tables.types.numbers import NUMBER
 
 Row: TypeAlias = list[str]
 Look: TypeAlias = Literal["number", "quantity", "date", "text"]

@@ -6,9 +6,9 @@ from typing import Any
 
 from foldwise.errors import InputError
 from foldwise.tables.cells import Cells, by_column
-from foldwise.tables.layout import HEAD_ROWS, find_layout
+from foldwise.tables.formats.source import Content
 from foldwise.tables.options import Options
-from foldwise.tables.source import Content
+from foldwise.tables.rows.layout import HEAD_ROWS, find_layout
 from foldwise.text import listed, quote, suggestion
 
 

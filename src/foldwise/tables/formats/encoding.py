@@ -3,7 +3,7 @@
 import re
 
 from foldwise.errors import InputError
-from foldwise.tables.source import Content
+from foldwise.tables.formats.source import Content
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 

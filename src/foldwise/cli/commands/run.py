@@ -11,7 +11,7 @@ from foldwise.cli.opening import open_study
 from foldwise.cli.options import Folds, Models, Output, Roles, Source
 from foldwise.cli.outcome import Outcome, check_output, show
 from foldwise.data import Data
-from foldwise.engine.cluster import connected
+from foldwise.engine.dask.cluster import connected
 from foldwise.errors import InputError
 from foldwise.procedures.grid import untuned
 from foldwise.results import Curve

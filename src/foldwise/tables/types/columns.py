@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 from foldwise.data.dates import AmbiguousDatesError, parse_dates
 from foldwise.errors import InputError
 from foldwise.tables.cells import MISSING, Text, cleaned, mask
-from foldwise.tables.numbers import Written
 from foldwise.tables.options import Options
-from foldwise.tables.plain import plain_numbers, proves_point, whole_if_exact
-from foldwise.tables.words import as_truths, as_words, one_spelling
+from foldwise.tables.types.numbers import Written
+from foldwise.tables.types.plain import plain_numbers, proves_point, whole_if_exact
+from foldwise.tables.types.words import as_truths, as_words, one_spelling
 from foldwise.text import counted, listed, quote
 
 _DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|datetime|datum|fecha)($|[\W_])|^day$|(?-i:[a-z]Date$)")

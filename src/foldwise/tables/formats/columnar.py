@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.errors import InputError
-from foldwise.tables.columns import typed
+from foldwise.tables.formats.source import Content, Format
 from foldwise.tables.options import Options
-from foldwise.tables.plain import EXACT
-from foldwise.tables.source import Content, Format
+from foldwise.tables.types.columns import typed
+from foldwise.tables.types.plain import EXACT
 from foldwise.text import quote
 
 

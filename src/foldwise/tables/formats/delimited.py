@@ -13,11 +13,11 @@ from pyarrow import csv as arrow_csv
 
 from foldwise.errors import InputError
 from foldwise.tables.cells import Cells, Text, by_column
-from foldwise.tables.dialect import Dialect, dialect_of
-from foldwise.tables.encoding import UNICODE, encoding_of
-from foldwise.tables.layout import HEAD_ROWS, find_layout
+from foldwise.tables.formats.dialect import Dialect, dialect_of
+from foldwise.tables.formats.encoding import UNICODE, encoding_of
+from foldwise.tables.formats.source import Content
 from foldwise.tables.options import SEPARATORS, Options
-from foldwise.tables.source import Content
+from foldwise.tables.rows.layout import HEAD_ROWS, find_layout
 from foldwise.text import counted, quote
 
 

@@ -7,7 +7,7 @@ from statistics import median_low
 from unicodedata import normalize
 
 from foldwise.errors import InputError
-from foldwise.tables.body import Body, Row, filled
+from foldwise.tables.rows.body import Body, Row, filled
 from foldwise.text import counted, quote
 
 HEAD_ROWS = 120
