@@ -1,4 +1,4 @@
-"""The life of a worker process. It imports next to nothing, so that it is tied to its parent from the start."""
+"""The life of a worker process. It imports next to nothing, to be tied to its parent from the start."""
 
 import os
 import pickle

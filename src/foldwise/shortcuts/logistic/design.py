@@ -15,6 +15,7 @@ from foldwise.shortcuts.base import Declined
 
 _BLOCK = 2**16  # values in a block of rows that stays in the cache
 _FARTHEST = 1e4  # squared deviations from a fold's mean to the common origin: each tenfold costs a digit
+_NEAR = 9  # squared deviations from a fold's mean to zero, within which no centred copy is needed
 # Beyond these the solver takes so many steps that its path is not to be repeated.
 _LARGEST_MEAN, _LARGEST_DEVIATION = 5, 20
 
@@ -47,9 +48,11 @@ def design(features: Any, size: int, folds: list[Fold], scaler: Mapping[str, Any
         inverse, exact = _stretch(X, counts, mean, variance, origin, centred)
         stretch = inverse if scaled else stretch
     _require_scaled((mean + origin) * stretch * (not centred), variance * stretch**2)
-    if centred:
-        return Design(X - origin, rows, counts, mean, stretch, exact)
-    return Design(X, rows, counts, np.zeros_like(mean), stretch, exact)
+    if not centred:
+        return Design(X, rows, counts, np.zeros_like(mean), stretch, exact)
+    if ((mean + origin) ** 2 <= _NEAR * variance).all():
+        return Design(X, rows, counts, mean + origin, stretch, exact)
+    return Design(X - origin, rows, counts, mean, stretch, exact)
 
 
 def _counts(size: int, folds: list[Fold]) -> tuple[Array, Array]:
