@@ -3,7 +3,6 @@
 import argparse
 import resource
 import sys
-from functools import partial
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
@@ -14,7 +13,6 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge
 
 import foldwise as fw
-from benchmarks.timing import race
 
 ALPHAS = {"alpha": np.logspace(-3, 6, 100)}
 
@@ -40,31 +38,31 @@ def store(options):
 
 
 def dask(options):
+    """One cluster at a time, since even an idle one takes a tenth of a core."""
+    X, y = make_classification(4000, 20, random_state=0)
+    grid = {"min_samples_leaf": [1, 3], "max_features": [2, 4]}
     for trees in (100, 20):
-        _dask(trees)
+        tuned = fw.tune(RandomForestClassifier(trees), grid)
+        runs = [(workers, *_on_cluster(workers, X, y, tuned)) for workers in [1, 2] * 2]
+        one, two = (min(seconds for workers, seconds, _ in runs if workers == n) for n in (1, 2))
+        equal = all(predictions.equals(runs[0][2]) for *_, predictions in runs)
+        print(
+            f"dask, {trees} trees: {one:.1f} s on one worker, {two:.1f} s on two: "
+            f"{one / two:.2f} times as fast (target: 1.7). Equal predictions: {equal}",
+            flush=True,
+        )
 
 
-def _dask(trees):
+def _on_cluster(workers, X, y, model):
     from distributed import Client, LocalCluster
 
-    X, y = make_classification(4000, 20, random_state=0)
-    tuned = fw.tune(RandomForestClassifier(trees), {"min_samples_leaf": [1, 3], "max_features": [2, 4]})
-    cluster = partial(LocalCluster, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
-    with (
-        cluster(n_workers=1, scheduler_kwargs={"dashboard": False}) as one,
-        cluster(n_workers=2, scheduler_kwargs={"dashboard": False}) as two,
-        Client(one) as first,
-        Client(two) as second,
-    ):
-        studies = {n: fw.Study(X, y, infer=False, executor=c) for n, c in {1: first, 2: second}.items()}
-        for study in studies.values():
-            study.run(RandomForestClassifier(2))  # the workers import scikit-learn
-        seconds, results = race({n: partial(study.run, tuned) for n, study in studies.items()}, rounds=2)
-    equal = results[1].predictions.equals(results[2].predictions)
-    print(
-        f"dask, {trees} trees: {seconds[1]:.1f} s on one worker, {seconds[2]:.1f} s on two: "
-        f"{seconds[1] / seconds[2]:.2f} times as fast (target: 1.7). Equal predictions: {equal}"
-    )
+    local = dict(host="127.0.0.1", dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False})
+    with LocalCluster(n_workers=workers, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
+        study = fw.Study(X, y, infer=False, executor=client)
+        study.run(RandomForestClassifier(2))  # the workers import scikit-learn
+        began = perf_counter()
+        result = study.run(model)
+        return perf_counter() - began, result.predictions
 
 
 def memory(options):

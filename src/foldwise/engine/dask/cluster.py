@@ -5,7 +5,9 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from math import inf
 from queue import SimpleQueue
+from time import monotonic
 from typing import Any
 
 from foldwise.engine.dask import remote
@@ -17,8 +19,9 @@ from foldwise.shortcuts.serve import Done
 from foldwise.store.fingerprint import Fingerprints
 from foldwise.text import plain, quote
 
-_BATCH = 0.1  # seconds of work to send at once
+_BATCH = 0.5  # seconds of work to send at once, since a task costs Dask about 10 ms
 _AHEAD = 2  # batches on their way for each of the cluster's threads
+_RECOUNT = 1  # seconds between counts of those threads, as workers come and go
 _CONNECT = 10  # seconds to wait for a scheduler
 _PATIENCE = 60  # and for a first worker
 _LOSSES = 5  # of the data in a row, with no work finished in between
@@ -109,6 +112,7 @@ class _Run:
         self.landed: SimpleQueue[Any] = SimpleQueue()
         self.shared: list[Any] = []
         self.size, self.losses, self.threads = 1, 0, 1
+        self.counted = -inf
 
     def finish(self) -> None:
         try:
@@ -127,8 +131,8 @@ class _Run:
             if self.losses > _LOSSES:
                 raise FitError(_DYING)
             self.shared = [self.cluster.features(self.request.data.X), self.cluster.send(self.packed)]
-        if len(self.flying) < _AHEAD * self.threads:
-            self.threads = max(1, sum(self.cluster.client.nthreads().values()))
+        if self.queue and monotonic() - self.counted > _RECOUNT:
+            self.threads, self.counted = max(1, sum(self.cluster.client.nthreads().values())), monotonic()
         while self.queue and len(self.flying) < _AHEAD * self.threads:
             count = min(self.size, max(1, len(self.queue) // (2 * _AHEAD * self.threads)))
             self._submit([self.queue.popleft() for _ in range(count)], alone=False)
