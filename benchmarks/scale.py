@@ -56,7 +56,11 @@ def dask(options):
 def _on_cluster(workers, X, y, model):
     from distributed import Client, LocalCluster
 
-    local = dict(host="127.0.0.1", dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False})
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
+    }
     with LocalCluster(n_workers=workers, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
         study = fw.Study(X, y, infer=False, executor=client)
         study.run(RandomForestClassifier(2))  # the workers import scikit-learn
