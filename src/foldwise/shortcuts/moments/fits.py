@@ -10,7 +10,8 @@ from foldwise.data import Array
 from foldwise.request import Request
 from foldwise.shortcuts.base import TILE_BYTES
 from foldwise.shortcuts.moments.models.base import Fitted, Model
-from foldwise.shortcuts.moments.pieces import CACHED, runs, spread
+from foldwise.shortcuts.moments.pieces import CACHED, runs
+from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.moments.steps.filling import Filling
 from foldwise.shortcuts.moments.steps.quantiles import training_quantiles

@@ -1,17 +1,13 @@
 """Cutting work on rows into pieces that fit a core's cache, the same on any number of threads."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from foldwise import threads
 from foldwise.data import Array
 from foldwise.plan import Segments
-from foldwise.threads import Item, Outcome
 
 CACHED = 2**16  # numbers that stay in a core's own cache
-_WORTH_THREADS = 2**19  # numbers to work through before starting threads pays
 
 
 class Piece(NamedTuple):
@@ -55,19 +51,3 @@ def runs(count: int, most: int) -> list[slice]:
     """The fewest slices of about equal length, and of at most `most`, that cover `count` items."""
     parts = -(-count // max(most, 1))
     return [slice(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
-
-
-def spread(function: Callable[[Item], Outcome], items: Sequence[Item], numbers: float) -> list[Outcome]:
-    """Map work on so many numbers. NaN is how a guard refuses a cell, so NumPy is not to warn of it."""
-
-    def quietly(item: Item) -> Outcome:
-        with np.errstate(all="ignore"):
-            return function(item)
-
-    def alone(item: Item) -> Outcome:
-        with threads.grant(1):
-            return quietly(item)
-
-    if numbers < _WORTH_THREADS or len(items) == 1:
-        return list(map(quietly, items))
-    return threads.spread(alone, items)

@@ -16,7 +16,8 @@ from foldwise.shortcuts.moments.fits import Fitter
 from foldwise.shortcuts.moments.models.base import Fitted, Model, linear, worst_condition
 from foldwise.shortcuts.moments.models.ridge import RidgeModel
 from foldwise.shortcuts.moments.models.solvers import solve_shifted
-from foldwise.shortcuts.moments.pieces import runs, spread
+from foldwise.shortcuts.moments.pieces import runs
+from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.sums.moments import Moments, centre, nonzero, products
 from foldwise.shortcuts.moments.table.table import Table
 

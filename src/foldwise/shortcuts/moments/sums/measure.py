@@ -9,7 +9,8 @@ from scipy import sparse
 
 from foldwise.data import Array
 from foldwise.plan import Segments
-from foldwise.shortcuts.moments.pieces import CACHED, pieces, runs, spread
+from foldwise.shortcuts.moments.pieces import CACHED, pieces, runs
+from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.sums.moments import Moments, centre, nonzero, products
 from foldwise.shortcuts.moments.table.table import Table
 

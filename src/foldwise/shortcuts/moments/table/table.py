@@ -13,7 +13,7 @@ import numpy as np
 from foldwise.data import Array
 from foldwise.plan import Segments
 from foldwise.shortcuts.base import Declined
-from foldwise.shortcuts.moments.pieces import spread
+from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.table.columns import categories, numeric_parts, precision
 from foldwise.shortcuts.moments.table.recipe import Branch, Recipe
 
