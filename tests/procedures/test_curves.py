@@ -6,7 +6,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 import foldwise as fw
-from foldwise.procedures.permutation import Shuffler
+from foldwise.procedures.shuffles import Shuffler
 from tests.samples import numbers, panel, subjects
 
 

@@ -103,18 +103,19 @@ def _turns(data: Data, train: Array) -> Array:
     at random, with the classes in step so that the smallest set has them all.
     """
     if data.time:
-        return -np.unique(data.time.ticks[train], return_inverse=True)[1]
+        return -pd.factorize(data.time.ticks[train], sort=True)[0]
     assert data.truth is not None
-    units = np.unique(data.group.codes[train] if data.group else train, return_inverse=True)[1]
+    units = pd.factorize(data.group.codes[train], sort=True)[0] if data.group else np.arange(len(train))
     classes = np.zeros(units.max() + 1, np.intp)
     if data.truth.task == "classification":
         labels = data.truth.values[train]
         # A group counts as its rarest class.
         rarity = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))
         np.maximum.at(classes, units, rarity[labels])
-    luck = pd.Series(np.random.default_rng(data.seed).random(len(classes)))
-    ranks = luck.groupby(classes).rank(method="first").to_numpy() - 1
-    return np.asarray((ranks / np.bincount(classes)[classes])[units])
+    random, turns = np.random.default_rng(data.seed), np.empty(len(classes))
+    for label, count in enumerate(np.bincount(classes).tolist()):
+        turns[classes == label] = random.permutation(count) / max(count, 1)
+    return np.asarray(turns[units])
 
 
 def _part(train: Array, turns: Array, share: float) -> Array:
