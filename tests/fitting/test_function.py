@@ -56,6 +56,8 @@ def test_values_score_as_the_estimators_do(wrap):
     [
         (WORDS, np.array),
         (WORDS, lambda p: pd.DataFrame(p, columns=["a", "b", "c"])[["c", "a", "b"]]),
+        (WORDS, lambda p: pl.DataFrame(p, schema=["a", "b", "c"])[["c", "a", "b"]]),
+        (LABELS, lambda p: pd.DataFrame({"1": p[:, 1], "0": p[:, 0]})),
         (LABELS, lambda p: p[:, 1]),
         (LABELS == 1, lambda p: Tensor(p[:, 1:])),
     ],
@@ -117,6 +119,7 @@ def test_keyword_arguments_can_be_tuned():
     ("y", "answer", "message"),
     [
         (VALUES, None, "returned None. Return a prediction for each row of fold.X_validation"),
+        (VALUES, Ridge(), "returned a model. Return its predictions for fold.X_validation"),
         (VALUES, np.zeros(3), "returned 3 predictions for 80 rows. Return one array, with a prediction"),
         (VALUES, np.zeros((80, 2)), "returned the shape (80, 2). Return the shape (80,)"),
         (VALUES, [np.zeros(50), np.zeros(30)], "returned pieces of different lengths. Join them"),

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from foldwise.candidate import label
 from foldwise.data import Array, Truth
+from foldwise.data.target import find_class
 from foldwise.errors import InputError
 from foldwise.fitting.fitted import spread_classes
 from foldwise.predictions import Output
@@ -18,6 +20,8 @@ _ROUNDING = 0.02  # how far from 1 a row of half-precision or rounded probabilit
 
 def read_answer(answer: Any, truth: Truth, rows: int, index: Any) -> dict[Output, Array]:
     """`truth` is that of the training rows, and `index` that of `X_validation`, if it has one."""
+    if hasattr(type(answer), "fit"):
+        raise InputError("The function returned a model. Return its predictions for fold.X_validation.")
     values = _as_array(_by_label(answer, truth, index))
     if values.ndim == 0:
         raise InputError(
@@ -44,13 +48,19 @@ def read_answer(answer: Any, truth: Truth, rows: int, index: Any) -> dict[Output
 
 
 def _by_label(answer: Any, truth: Truth, index: Any) -> Any:
-    """Put a pandas answer's rows and columns in order, where their labels say what that is."""
+    """Put a table's rows and columns in order, where their labels say what that is."""
+    if label(answer) == "polars.DataFrame":
+        answer = answer.to_pandas()
     if not isinstance(answer, pd.Series | pd.DataFrame):
         return answer
     if index is not None and _reordered(answer.index, index):
         answer = answer.loc[index]
-    names = pd.Index(truth.classes if truth.task == "classification" else truth.names)
-    return answer.loc[:, names] if answer.ndim == 2 and _reordered(answer.columns, names) else answer
+    if answer.ndim == 1 or isinstance(answer.columns, pd.RangeIndex):
+        return answer
+    names = list(truth.names if truth.task != "classification" or truth.classes is None else truth.classes)
+    places = [find_class(column, names) for column in answer.columns]
+    named = len(places) == len(names) and set(places) == set(range(len(names)))
+    return answer.iloc[:, np.argsort(np.array(places))] if named else answer
 
 
 def _reordered(given: Any, wanted: Any) -> bool:

@@ -1,33 +1,49 @@
-"""Fitting a fresh model on the training rows of a study."""
+"""Fitting a fresh model on one training set."""
 
+from collections.abc import Mapping
 from math import isnan
 from typing import Any
 
 from foldwise.candidate import is_pairwise
-from foldwise.data import Array, Data
+from foldwise.data import Array, Data, take
 from foldwise.fitting.fitted import Fitted, features
-from foldwise.fitting.function import Function, Pending
+from foldwise.fitting.function import DeferredFit, Function
 from foldwise.fitting.jobs import within_budget
-from foldwise.fitting.needs import needs_care
-from foldwise.fitting.parts import is_search, name_of, walk
-from foldwise.fitting.steering import steer
+from foldwise.fitting.parts import is_a, is_search, name_of, walk
+from foldwise.fitting.steering.needs import may_need_steering
+from foldwise.fitting.steering.steer import steer
 
 
 def fit(model: Any, data: Data, train: Array) -> Fitted:
     """Fit `model`, which the caller has built for the purpose, on these rows."""
     if isinstance(model, Function):
-        return Pending(model, data.truth, training=data.take(train))
-    columns = train if _pairwise(model, data) else None
-    rows = data.take_roles(train, features(data.X, train, columns))
+        return DeferredFit(model, data.truth, train, training=data.take(train))
+    in_study = data.seed is not None
+    # Tags are slow to read, so a study asks only where the features could be a kernel.
+    pairwise = (not in_study or getattr(data.X, "shape", ())[1:] == (len(data),)) and is_pairwise(model)
+    X = features(data.X, train, train if pairwise else None)
     notes: tuple[str, ...] = ()
     with within_budget(model, fitting=True):
-        if data.weight is not None or (data.seed is not None and needs_care(model, data)):
-            notes = steer(model, rows)
+        if in_study and (data.weight is not None or may_need_steering(model, data)):
+            notes = steer(model, data.take_roles(train, X))
         else:
-            model.fit(*((rows.X,) if rows.y is None else (rows.X, rows.y)), **rows.fit_params)
-    if data.seed is not None:
+            weight = {} if data.weight is None else {weight_param(model): data.weight}
+            fit_as_given(
+                model, X, take(data.y, train), data.take_params({**data.fit_params, **weight}, train)
+            )
+    if in_study:
         _require_winners(model)
-    return Fitted(model, rows.truth, columns, notes, strict=data.seed is not None)
+    return Fitted(model, data.truth, train, pairwise, notes, strict=in_study)
+
+
+def fit_as_given(model: Any, X: Any, y: Any, params: Mapping[str, Any]) -> None:
+    """A model that has no target may take no `y`."""
+    model.fit(*((X,) if y is None else (X, y)), **params)
+
+
+def weight_param(model: Any) -> str:
+    """The argument of `fit` by which scikit-learn, without metadata routing, weights the last step."""
+    return f"{model.steps[-1][0]}__sample_weight" if is_a(model, "Pipeline") else "sample_weight"
 
 
 def _require_winners(model: Any) -> None:
@@ -38,9 +54,3 @@ def _require_winners(model: Any) -> None:
                 f"Every candidate of {name_of(part)} scored NaN, so none is the best. "
                 "Use fewer inner folds, another scoring, or fw.tune."
             )
-
-
-def _pairwise(model: Any, data: Data) -> bool:
-    # Tags are slow to read, so a study asks only where the features could be a kernel.
-    possible = data.seed is None or getattr(data.X, "shape", ())[1:] == (len(data),)
-    return possible and is_pairwise(model)

@@ -15,16 +15,18 @@ from foldwise.text import quote
 @dataclass(frozen=True, eq=False)
 class Fitted:
     model: Any
-    truth: Truth | None  # of the training rows
-    columns: Array | None = None  # the training rows, where the features are a precomputed kernel
+    truth: Truth | None  # of all rows
+    train: Array
+    pairwise: bool = False  # whether the features are a precomputed kernel
     notes: tuple[str, ...] = ()
     strict: bool = False  # whether a label that is no class is an error, rather than the position -1
 
     def predict(self, X: Any, rows: Array, outputs: tuple[Output, ...]) -> dict[Output, Array]:
+        columns = self.train if self.pairwise else None
         with within_budget(self.model, fitting=False):
             # Each call gets its own copy of the rows, since a step may work in place.
             return {
-                output: self.align(output, getattr(self.model, output)(features(X, rows, self.columns)))
+                output: self.align(output, getattr(self.model, output)(features(X, rows, columns)))
                 for output in outputs
             }
 
@@ -48,12 +50,18 @@ class Fitted:
                 )
             return positions
         assert truth.classes is not None
-        own = getattr(self.model, "classes_", None)
-        seen = np.unique(truth.values) if own is None else truth.encode(own)
+        seen = self._column_classes(truth)
         return spread_classes(output, _certain(values, len(seen)), seen, len(truth.classes))
 
+    def _column_classes(self, truth: Truth) -> Array:
+        """By the model's `classes_` where those are labels, and else the training classes in order."""
+        own = getattr(self.model, "classes_", None)
+        if own is not None and ((seen := truth.encode(own)) >= 0).all():
+            return seen
+        return np.unique(truth.values[self.train])
 
-def spread_classes(output: Output, values: Array, seen: Array, classes: int) -> Array:
+
+def spread_classes(output: str, values: Array, seen: Array, classes: int) -> Array:
     """Match the columns of a model that saw the classes at positions `seen` to all of the study's."""
     if np.array_equal(seen, np.arange(classes)):
         return values
@@ -76,4 +84,5 @@ def features(X: Any, rows: Array, columns: Array | None) -> Any:
         return take(X, rows)
     if len(getattr(X, "shape", ())) != 2 or X.shape[0] != X.shape[1]:
         raise ValueError("X should be a square kernel matrix, as an array or a sparse matrix.")
-    return take(take(X, rows).T, columns).T
+    block = take(X, rows)
+    return block.take(columns, axis=1) if isinstance(block, np.ndarray) else take(block.T, columns).T

@@ -10,7 +10,7 @@ from foldwise.data import Array, Data, take
 from foldwise.errors import InputError
 from foldwise.fitting.answers import read_answer
 from foldwise.fitting.fitted import Fitted
-from foldwise.fitting.stopping import SHARE
+from foldwise.fitting.steering.stopping import SHARE
 from foldwise.predictions import Output
 from foldwise.splits import stopping_split
 from foldwise.text import quote, suggestion
@@ -67,7 +67,7 @@ class Function:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Pending(Fitted):
+class DeferredFit(Fitted):
     """A function fits and predicts in one call, which waits for the rows to predict."""
 
     training: Data

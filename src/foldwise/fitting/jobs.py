@@ -6,7 +6,7 @@ from typing import Any
 
 from foldwise import threads
 from foldwise.fitting.parts import children, is_a, is_frozen, walk
-from foldwise.fitting.stopping import is_booster
+from foldwise.fitting.steering.stopping import is_booster
 
 # These grow the same trees on any number of threads, but then add up their votes in any order.
 _FORESTS = ("RandomForestClassifier", "RandomForestRegressor", "ExtraTreesClassifier", "ExtraTreesRegressor")

@@ -7,12 +7,12 @@ from sklearn.base import clone
 
 from foldwise.data import Data, Truth
 from foldwise.errors import InputError
-from foldwise.fitting.folds import has_folds, wants_groups
 from foldwise.fitting.function import Function, is_function
 from foldwise.fitting.parts import is_a, name_of, walk
-from foldwise.fitting.settings import spelt_out
-from foldwise.fitting.stopping import last_model
-from foldwise.fitting.weights import require_weighable
+from foldwise.fitting.steering.folds import has_folds, wants_groups
+from foldwise.fitting.steering.settings import explicit_settings
+from foldwise.fitting.steering.stopping import last_model
+from foldwise.fitting.steering.weights import require_weighable
 from foldwise.predictions import Output
 from foldwise.text import plain, quote
 
@@ -61,10 +61,10 @@ def offered(model: Any, truth: Truth) -> tuple[Output, ...]:
     """The outputs that a model can give. Whether a function gives probabilities shows when it has run."""
     if is_function(model):
         return ("predict",) if truth.task == "regression" else ("predict", "predict_proba")
-    if any(map(spelt_out, walk(model))):  # a stack shows no methods until it has its final estimator
+    if any(map(explicit_settings, walk(model))):  # a stack shows no methods until it has its final estimator
         model = clone(model)
         for part in walk(model):
-            vars(part).update(spelt_out(part))
+            vars(part).update(explicit_settings(part))
     if not hasattr(model, "predict"):
         remedy = (
             "Set refit=True."

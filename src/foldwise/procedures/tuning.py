@@ -11,7 +11,7 @@ from foldwise.data import Array, Data
 from foldwise.engine import Engine
 from foldwise.engine.engine import describe_failure
 from foldwise.errors import FitError
-from foldwise.fitting.folds import usable
+from foldwise.fitting.steering.folds import usable
 from foldwise.metrics import Metric
 from foldwise.plan import Listed, Plan
 from foldwise.predictions import Predictions

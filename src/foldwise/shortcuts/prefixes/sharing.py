@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from foldwise.candidate import Step, library, parts
-from foldwise.fitting.folds import shuffles_unseeded
 from foldwise.fitting.parts import is_a
+from foldwise.fitting.steering.folds import shuffles_unseeded
 from foldwise.request import Request
 
 # Their transformers never read the target, but for TargetEncoder.

@@ -9,7 +9,7 @@ import numpy as np
 
 from foldwise import threads
 from foldwise.candidate import Candidate, is_pairwise
-from foldwise.fitting.stopping import last_model, stopping_share
+from foldwise.fitting.steering.stopping import last_model, stopping_share
 from foldwise.predictions import Predictions, Tile
 from foldwise.request import Request
 from foldwise.shortcuts.base import Declined, Shortcut, tiles_by_bytes

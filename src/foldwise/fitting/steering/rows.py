@@ -1,6 +1,5 @@
 """Which of the study's rows a part deep inside a model is being fitted on."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from foldwise.data import Array, Data, Truth, count_rows
 from foldwise.fitting.parts import is_a
-from foldwise.fitting.stopping import Stop
+from foldwise.fitting.steering.stopping import StoppingRows
 
 # These fit their parts on some of their rows. They slice the arguments of `fit` along with X, and hand them
 # on: the first kind always, the second under metadata routing.
@@ -19,15 +18,15 @@ _ROUTE = (
 )
 
 
-def carries_rows(part: Any) -> bool:
+def slices_fit_params(part: Any) -> bool:
     return is_a(part, *_SLICE, *_ROUTE)
 
 
-def routes_rows(part: Any) -> bool:
+def needs_routing(part: Any) -> bool:
     return is_a(part, *_ROUTE)
 
 
-def follow(data: Data, steps: list[Any], given: tuple[Any, Any], X: Any, y: Any) -> Data | None:
+def follow_roles(data: Data, steps: list[Any], given: tuple[Any, Any], X: Any, y: Any) -> Data | None:
     """The roles of X and y, which a parent has made of the X and y `given` to it, through these `steps`.
     None where the rows were changed in a way that cannot be followed.
     """
@@ -43,18 +42,14 @@ def follow(data: Data, steps: list[Any], given: tuple[Any, Any], X: Any, y: Any)
     return data if same else None
 
 
-def unknown(X: Any, y: Any, seed: int | None) -> Data:
+def without_roles(X: Any, y: Any, seed: int | None) -> Data:
     """Rows of which nothing is known but their targets."""
     rows = np.arange(count_rows(X))
     values = rows if y is None else _ranks(y)[: len(rows)]
     return Data(rows, y, Truth("regression", values.astype(float)), seed=seed)
 
 
-def weighed(data: Data, weight: Any) -> Data:
-    return replace(data, weight=None if weight is None else np.asarray(weight))
-
-
-def passed_on(stop: Stop, parent: Any, steps: list[Any]) -> Stop:
+def transformed_stopping_rows(stop: StoppingRows, parent: Any, steps: list[Any]) -> StoppingRows:
     """Stopping rows, after what the parent has fitted so far on the other rows. Samplers pass them by."""
     if is_a(parent, "TransformedTargetRegressor"):
         y = np.asarray(stop.y)

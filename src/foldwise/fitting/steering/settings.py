@@ -11,7 +11,7 @@ from foldwise.fitting.parts import is_a
 
 
 @contextmanager
-def using(part: Any, settings: dict[str, Any]) -> Iterator[None]:
+def overridden(part: Any, settings: dict[str, Any]) -> Iterator[None]:
     own = {name: getattr(part, name) for name in settings}
     vars(part).update(settings)
     try:
@@ -20,7 +20,7 @@ def using(part: Any, settings: dict[str, Any]) -> Iterator[None]:
         vars(part).update(own)
 
 
-def spelt_out(part: Any) -> dict[str, Any]:
+def explicit_settings(part: Any) -> dict[str, Any]:
     """Defaults that a fit would fill in out of reach, and options that only metadata routing allows."""
     if is_a(part, "Pipeline") and part.transform_input is not None:
         return {"transform_input": None}

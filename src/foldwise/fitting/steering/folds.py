@@ -13,7 +13,7 @@ from foldwise.splits import inner_round, stopping_split
 _DEFAULT_FOLDS = 5
 _CHAINS = ("ClassifierChain", "RegressorChain")
 _RIDGES = ("RidgeCV", "RidgeClassifierCV")
-_BLIND = ("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold")
+_PLAIN_KFOLDS = ("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold")
 _PREDICT_EVERY_ROW = ("StackingClassifier", "StackingRegressor", "TargetEncoder", *_CHAINS)
 
 
@@ -45,9 +45,9 @@ def wants_groups(cv: Any) -> bool:
     )
 
 
-def is_blind(cv: Any) -> bool:
+def is_plain_kfold(cv: Any) -> bool:
     """Whether this is one of scikit-learn's plain k-folds, which is how many write a number and a seed."""
-    return name_of(cv) in _BLIND and type(cv).__module__.startswith("sklearn.")
+    return name_of(cv) in _PLAIN_KFOLDS and type(cv).__module__.startswith("sklearn.")
 
 
 def shuffles_unseeded(part: Any) -> bool:
@@ -63,7 +63,9 @@ def obstacle(part: Any, data: Data) -> str | None:
     if part.cv is None:
         if is_a(part, *_RIDGES) and (part.store_cv_results or getattr(part, "alpha_per_target", False)):
             return "its settings need leave-one-out. Unset store_cv_results and alpha_per_target"
-    elif not (isinstance(part.cv, Real) or is_blind(part.cv) or (wants_groups(part.cv) and not data.time)):
+    elif not (
+        isinstance(part.cv, Real) or is_plain_kfold(part.cv) or (wants_groups(part.cv) and not data.time)
+    ):
         return "it was given folds of its own. Set its cv to a number"
     return None
 
@@ -74,7 +76,7 @@ def steered_folds(part: Any, data: Data, X: Any, y: Any, *, partition: bool) -> 
         return Folds(list(part.cv.split(X, y, data.group.codes)))
     if obstacle(part, data):
         return None
-    cv = part.cv.get_n_splits() // getattr(part.cv, "n_repeats", 1) if is_blind(part.cv) else part.cv
+    cv = part.cv.get_n_splits() // getattr(part.cv, "n_repeats", 1) if is_plain_kfold(part.cv) else part.cv
     if cv is not None and not isinstance(cv, Integral):
         return Folds([stopping_split(data, cv)])
     folds = inner_round(data, int(cv or _DEFAULT_FOLDS), partition=partition)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold
@@ -119,3 +119,26 @@ def test_a_label_that_is_no_class_is_an_error():
 def test_several_outputs():
     y = np.column_stack([CODES * 1.5, CODES * -20.1])
     assert study(y, FEATURES).test(make_pipeline(StandardScaler(), Ridge(1e-6)))["r2"].value > 0.999
+
+
+class Encoding(ClassifierMixin, BaseEstimator):
+    """Keeps its own codes, and not the labels, as `classes_`."""
+
+    def fit(self, X, y):
+        self.inner_ = LogisticRegression().fit(X, y)
+        self.classes_ = np.arange(len(self.inner_.classes_))
+        return self
+
+    def predict(self, X):
+        return self.inner_.predict(X)
+
+    def predict_proba(self, X):
+        return self.inner_.predict_proba(X)
+
+
+def test_classes_that_are_no_labels_do_not_move_the_columns():
+    own, plain = (
+        study(CODES + 1, FEATURES, cv=3, test=None).run(model, ["log_loss"])["log_loss"].value
+        for model in (Encoding(), LogisticRegression())
+    )
+    assert own == pytest.approx(plain)

@@ -15,6 +15,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 # The argument of `fit` that tells a hooked part which of its parent's rows it was given.
 ROWS = "foldwise_rows"
 _FITS = ("fit", "fit_transform", "fit_resample")
+# The part's other methods that a hook replaces, each with one of its own.
 _OTHERS = {"__sklearn_clone__": "clone", "get_metadata_routing": "request"}
 
 # Called in place of a fitting method, with the part, the method's name, X, y and the other arguments.

@@ -11,7 +11,7 @@ from foldwise.fitting.parts import children, is_a, is_frozen, is_search, name_of
 _RELAYS = ("CalibratedClassifierCV", "MultiOutputClassifier", "MultiOutputRegressor")
 
 
-def heirs(part: Any, *, grids: bool = False) -> list[Any]:
+def weighted_children(part: Any, *, grids: bool = False) -> list[Any]:
     """The estimators inside a part that are fitted with its weights."""
     if is_a(part, "Pipeline"):
         return [part.steps[-1][1]]
@@ -23,7 +23,7 @@ def heirs(part: Any, *, grids: bool = False) -> list[Any]:
 def takes_weights(part: Any) -> bool:
     """Whether the part's own `fit` is to be given `sample_weight`."""
     named, open_ended = _arguments(part.__class__)
-    return named or is_search(part) or is_frozen(part) or (open_ended and not heirs(part))
+    return named or is_search(part) or is_frozen(part) or (open_ended and not weighted_children(part))
 
 
 def require_weighable(part: Any) -> None:
@@ -35,14 +35,14 @@ def require_weighable(part: Any) -> None:
                     f"The study has weights, and {name_of(step)} makes up rows that have none. Use a sampler "
                     "that picks among the rows, such as RandomOverSampler, or leave out weight."
                 )
-    inner = [heir for heir in heirs(part, grids=True) if hasattr(heir, "fit")]
+    inner = [child for child in weighted_children(part, grids=True) if hasattr(child, "fit")]
     if not inner and not takes_weights(part) and not is_a(part, "Pipeline"):
         raise InputError(
             f"The study has weights, and {name_of(part)} cannot be fitted with them. "
             "Use a model whose fit takes sample_weight, or leave out weight."
         )
-    for heir in inner:
-        require_weighable(heir)
+    for child in inner:
+        require_weighable(child)
 
 
 def _picks_rows(sampler: Any) -> bool:

@@ -13,15 +13,15 @@ _AUTO_ABOVE = 10_000  # rows, for HistGradientBoosting's early_stopping="auto"
 _LIGHTGBM_PATIENCE = ("early_stopping_round", "early_stopping_rounds", "early_stopping", "n_iter_no_change")
 
 
-class Stop(NamedTuple):
+class StoppingRows(NamedTuple):
     """Rows withheld from a fit, to tell it when to stop."""
 
     X: Any
     y: Any
     weight: Array | None
 
-    def where(self, kept: Array) -> "Stop":
-        return self if kept.all() else Stop(*(take(values, np.flatnonzero(kept)) for values in self))
+    def where(self, kept: Array) -> "StoppingRows":
+        return self if kept.all() else StoppingRows(*(take(values, np.flatnonzero(kept)) for values in self))
 
 
 def is_booster(part: Any) -> bool:
@@ -67,7 +67,7 @@ def stopping_settings(part: Any) -> dict[str, Any]:
     return {"early_stopping": True} if is_histogram(part) else {}
 
 
-def stopping_params(part: Any, stop: Stop, y: Any) -> dict[str, Any]:
+def stopping_params(part: Any, stop: StoppingRows, y: Any) -> dict[str, Any]:
     """The arguments of `fit` that hand over the stopping rows, in a fit on the targets `y`."""
     if is_a(part, "ClassifierMixin") and np.ndim(y) == 1:
         classes = np.unique(y)

@@ -5,10 +5,10 @@ from typing import Any
 
 from foldwise.data import Data
 from foldwise.fitting.parts import name_of
-from foldwise.fitting.stopping import is_histogram
+from foldwise.fitting.steering.stopping import is_histogram
 
-LOST = "an earlier step changes the rows"
-FEW = "its training rows have too few groups or moments"
+ROWS_CHANGED = "an earlier step changes the rows"
+TOO_FEW = "its training rows have too few groups or moments"
 
 
 @dataclass(eq=False)
@@ -16,25 +16,29 @@ class Notes:
     study: Data
     found: set[str] = field(default_factory=set)
 
-    def folds(self, part: Any, reason: str) -> None:
+    def about_folds(self, part: Any, reason: str) -> None:
         self._add(f"The folds inside {name_of(part)}", reason)
 
-    def rows(self, part: Any, reason: str) -> None:
+    def about_stopping(self, part: Any, reason: str) -> None:
         self._add(f"The stopping rows of {name_of(part)}", reason)
 
-    def replaced(self, part: Any) -> None:
+    def splitter_replaced(self, part: Any) -> None:
         self.found.add(
             f"The {name_of(part.cv)} inside {name_of(part)} would ignore the study's {self._roles}, "
             "so the study made those folds."
         )
 
-    def unseen(self, part: Any) -> None:
+    def internal_split(self, part: Any) -> None:
         if getattr(part, "probability", None) is True:
-            self.folds(part, "it draws them itself. Use CalibratedClassifierCV in place of probability=True")
+            self.about_folds(
+                part, "it draws them itself. Use CalibratedClassifierCV in place of probability=True"
+            )
         elif is_histogram(part):
-            self.rows(part, LOST)
+            self.about_stopping(part, ROWS_CHANGED)
         else:
-            self.rows(part, "it draws them itself. Switch off its early stopping and tune its iterations")
+            self.about_stopping(
+                part, "it draws them itself. Switch off its early stopping and tune its iterations"
+            )
 
     def _add(self, subject: str, reason: str) -> None:
         if self._roles:
