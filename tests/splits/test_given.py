@@ -1,6 +1,8 @@
 """Splitters' arguments, and folds that were made elsewhere."""
 
+import io
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -82,7 +84,7 @@ def test_rows_with_no_target_leave_a_finished_plan():
 def test_folds_that_break_a_declaration_are_refused_but_not_an_inference():
     data = rows(group=GROUPS)
     assert refusal(make_plan, data, sk.KFold(4)) == (
-        'Split 0 has patient "x" on both sides, which would flatter the score. '
+        'Fold 0 has patient "x" on both sides, which would flatter the score. '
         "Give cv as a number, or as a foldwise splitter: they keep the declared groups whole."
     )
     assert len(make_plan(replace(data, group=replace(data.group, inferred=True)), sk.KFold(4))) == 4
@@ -92,7 +94,26 @@ def test_folds_that_break_a_declaration_are_refused_but_not_an_inference():
         (range(12), 2, "labels not yet known: on 3, to predict from 4, with a horizon of 2."),
     ]:
         message = refusal(make_plan, rows(time=time, horizon=horizon), sk.TimeSeriesSplit(2))
-        assert message.startswith(f"Split 0 trains on {fault}")
+        assert message.startswith(f"Fold 0 trains on {fault}")
+
+
+def test_a_refused_fold_is_named_as_in_tables_and_files():
+    halves = [([0, 1], [2, 3]), ([2, 3], [0, 1])]
+    message = refusal(make_plan, rows(group=list("aabb")), [*halves, ([1], [0])])
+    assert message.startswith('Fold 0 of repeat 1 has patient "a" on both sides')
+
+
+def test_the_test_rows_may_be_given_as_positions_or_as_a_mask():
+    table = pd.DataFrame({"x": range(6)}, index=[5, 4, 3, 2, 1, 0])
+    data, mask = rows(table=table), table["x"] > 3
+    for given in ([5, 4], range(4, 6), mask, mask.astype(int), mask.tolist()):
+        assert set_aside(data, given).tolist() == [4, 5]
+    for given, message in [
+        ([[1], [2, 3]], "The rows of test are not a list of whole numbers."),
+        (mask.sort_index(), "The index of the test mask does not match the table's"),
+        (table.index[mask], "test is an Index, and this table's labels are not its row positions."),
+    ]:
+        assert refusal(set_aside, data, given).startswith(message)
 
 
 def test_a_plan_keeps_its_test_set_and_may_not_hold_another():
@@ -119,6 +140,11 @@ def test_a_plan_keeps_its_test_set_and_may_not_hold_another():
         (11, "Cannot make 11 folds from 10 rows. Use cv=10, or cv=fw.leave_one_out()."),
         (kfold, "cv is kfold itself, not a splitter. Call it: cv=kfold(...)."),
         (len, "Give a number of folds, a splitter, a Plan"),
+        (b"a", "cv is a bytes. Give a number of folds"),
+        (io.StringIO(), "cv is a StringIO. Give a number of folds"),
+        (np.array(3), "Give a number of folds, a splitter, a Plan"),
+        (SimpleNamespace(split=lambda X: []), "SimpleNamespace cannot split these rows"),
+        ([([0, [1]], [2])], "The rows of split 0 are not a list of whole numbers."),
         ([0, 1] * 5, "Item 0 of cv is not a pair"),
         ([([0, 1], [1])], "Split 0 both trains and validates on row 1."),
         ([([0], [10])], "The rows of split 0 include 10, and there are 10 rows."),

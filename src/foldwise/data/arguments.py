@@ -1,6 +1,5 @@
 """What an argument such as `group=` stands for: columns of the table, levels of its index, or values."""
 
-from collections.abc import Mapping, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from foldwise.data.columns import as_series, column, column_names, find_column
-from foldwise.data.rows import count_rows
+from foldwise.data.rows import count_rows, has_rows
 from foldwise.errors import InputError
 from foldwise.text import counted, quote
 
@@ -19,6 +18,7 @@ class Source(NamedTuple):
 
 
 def sources(table: Any, given: Any, role: str) -> list[Source]:
+    """The columns of values that an argument names or holds."""
     if given is None:
         return []
     if np.isscalar(given):
@@ -62,31 +62,25 @@ def _lists_columns(table: Any, given: Any) -> bool:
         return rows <= len(known) and all(np.isscalar(each) and each in known for each in given)
     if all(map(np.isscalar, given)):
         return len(given) <= len(known) and all(isinstance(each, str) or each in known for each in given)
-    return all(np.isscalar(each) or (is_sized(each) and count_rows(each) == rows) for each in given)
-
-
-def is_sized(given: Any) -> bool:
-    """Whether this has rows that can be counted and taken by position."""
-    sized = len(given.shape) > 0 if hasattr(given, "shape") else hasattr(given, "__len__")
-    return sized and not isinstance(given, Mapping | Set)
+    return all(np.isscalar(each) or (has_rows(each) and count_rows(each) == rows) for each in given)
 
 
 def _values(table: Any, given: Any, role: str) -> list[pd.Series]:
-    if not is_sized(given):
+    if not has_rows(given):
         raise InputError(f"The {role} is a {type(given).__name__}. Pass a column's name, or an array.")
     if count_rows(given) != (rows := count_rows(table)):
         raise InputError(
             f"The {role} has {counted(count_rows(given), 'value')} and the data has {counted(rows, 'row')}. "
             "Pass one value for each row."
         )
-    _require_aligned(table, given, role)
+    require_aligned(table, given, role)
     if isinstance(given, pd.MultiIndex):
         return [as_series(given.get_level_values(level)) for level in range(given.nlevels)]
     if its_own := column_names(given):
         return [column(given, name, role) for name in its_own]
     if sparse.issparse(given):
         given = given.toarray()
-    nested = isinstance(given, list | tuple) and np.ndim(given[0]) > 0
+    nested = isinstance(given, list | tuple) and has_rows(given[0])
     if not nested and len(getattr(given, "shape", ())) < 2:
         return [as_series(given)]
     if (grid := np.asarray(given, dtype=object if nested else None)).ndim != 2:
@@ -97,7 +91,8 @@ def _values(table: Any, given: Any, role: str) -> list[pd.Series]:
     return [pd.Series(values).infer_objects() for values in grid.T]
 
 
-def _require_aligned(table: Any, given: Any, role: str) -> None:
+def require_aligned(table: Any, given: Any, role: str) -> None:
+    """Rows go by position, so a value for each row may not carry an index that says otherwise."""
     if not (isinstance(table, pd.DataFrame | pd.Series) and isinstance(given, pd.DataFrame | pd.Series)):
         return
     if table.index.equals(given.index):

@@ -7,6 +7,7 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from foldwise.data.rows import Array
 from foldwise.errors import InputError
 from foldwise.text import quote, suggestion
 
@@ -46,16 +47,25 @@ def column(table: Any, name: Any, role: str) -> pd.Series:
 
 
 def as_series(values: Any) -> pd.Series:
+    """Any library's column, an array or a list, indexed by row position."""
     if isinstance(values, pd.Series):
         return values.reset_index(drop=True)
     series = nw.from_native(values, series_only=True, pass_through=True)
     if series is values:
         kept = isinstance(values, list | pd.Index | pd.api.extensions.ExtensionArray | np.ma.MaskedArray)
         return pd.Series(values if kept else np.asarray(values))
+    if "Int128" in str(series.dtype):  # signed or not, nested or not: Arrow has no such type
+        return pd.Series(series.to_list(), dtype=object, name=series.name or None).infer_objects()
     # As floats, which pandas would make of them, long ids that differ would be equal.
     exact = series.dtype.is_integer() and series.null_count()
     converted = series.to_arrow().to_pandas(types_mapper=pd.ArrowDtype) if exact else series.to_pandas()
     return converted.rename(series.name or None)
+
+
+def as_floats(values: pd.Series) -> Array:
+    """NaN for each cell that is no number, which a date is not."""
+    numbers = pd.to_numeric(values.astype(object) if values.dtype.kind in "Mm" else values, errors="coerce")
+    return np.asarray(numbers.to_numpy(np.float64, na_value=np.nan))
 
 
 def without(table: Any, names: list[Any]) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.data.roles import Groups, Timeline
-from foldwise.data.rows import Array, count_rows, take
+from foldwise.data.rows import Array, count_rows, has_rows, take
 from foldwise.data.truth import Truth
 
 
@@ -32,6 +32,11 @@ class Data:
     def structured(self) -> bool:
         """Whether a split of these rows, inside a fit too, has groups or time to obey."""
         return self.group is not None or self.time is not None
+
+    @property
+    def whole_table(self) -> Any:
+        """Every column that is at hand: the table as given, or else the features."""
+        return self.X if self.table is None else self.table
 
     def take(self, rows: Array) -> "Data":
         return replace(self.take_roles(rows), X=take(self.X, rows))
@@ -66,7 +71,4 @@ class Data:
         return replace(self, truth=truth, undecided=False)
 
     def _aligned(self, value: Any) -> bool:
-        if isinstance(value, str | bytes | Mapping):
-            return False
-        sized = len(value.shape) > 0 if hasattr(value, "shape") else hasattr(value, "__len__")
-        return sized and count_rows(value) == len(self)
+        return has_rows(value) and count_rows(value) == len(self)

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from foldwise.data.arguments import is_sized, sources, target_sources
-from foldwise.data.columns import column_names, find_column, without
+from foldwise.data.arguments import sources, target_sources
+from foldwise.data.columns import as_floats, column_names, find_column, without
 from foldwise.data.data import Data
 from foldwise.data.groups import read_groups
-from foldwise.data.rows import Array, count_rows
+from foldwise.data.rows import Array, count_rows, has_rows
 from foldwise.data.target import read_target, unlabelled_rows
 from foldwise.data.time import read_time
 from foldwise.errors import InputError
@@ -86,12 +86,8 @@ def _checked(table: Any) -> Any:
         raise InputError(
             f"The data is the path {quote(table)}, not a table. Read it with fw.read_table first."
         )
-    lazy = (
-        isinstance(nw.from_native(table, pass_through=True), nw.LazyFrame)
-        if hasattr(table, "collect")
-        else False
-    )
-    if lazy or not is_sized(table):
+    lazy = hasattr(table, "collect") and isinstance(nw.from_native(table, pass_through=True), nw.LazyFrame)
+    if lazy or not has_rows(table):
         raise InputError(
             f"The data is a {type(table).__name__}. Pass a pandas, Polars or Arrow table that is in memory, "
             "a NumPy array, a sparse matrix or a list of texts."
@@ -126,8 +122,7 @@ def _weights(columns: list[pd.Series]) -> Array:
         raise InputError(f"The weight has {len(columns)} columns. Pass one.")
     (given,) = columns
     called = "The weight" if given.name is None else f"The weight {quote(given.name)}"
-    numbers = pd.to_numeric(given.astype(object) if given.dtype.kind in "Mm" else given, errors="coerce")
-    weight: Array = numbers.to_numpy(np.float64, na_value=np.nan)
+    weight = as_floats(given)
     if len(bad := np.flatnonzero(~(np.isfinite(weight) & (weight >= 0)))):
         raise InputError(
             f"{called} is {quote(given.iloc[bad[0]])} at row position {bad[0]} "

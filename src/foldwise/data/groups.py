@@ -38,8 +38,8 @@ def _factorize(column: pd.Series) -> tuple[Array, Array]:
     # Sorted codes give the same folds in any row order, and scikit-learn's splitters the folds of the labels.
     try:
         codes, values = pd.factorize(column, sort=True)
-    except TypeError:  # values that cannot be compared or hashed
-        codes, values = pd.factorize(column.map(str, na_action="ignore"), sort=True)
+    except (TypeError, NotImplementedError):  # lists, or values that cannot be compared
+        codes, values = pd.factorize(column.astype(object).map(str, na_action="ignore"), sort=True)
     labels = np.asarray(values)
     if labels.dtype != object:
         refuse_missing(codes < 0, column.name, "group")

@@ -11,7 +11,8 @@ from foldwise.data.spans import Span
 from foldwise.errors import InputError
 from foldwise.text import counted, listed, plain, quote
 
-_DAY = 86_400 * 10**9
+_DAY = 86_400 * 10**9  # in nanoseconds
+_MOST_TICKS = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,10 @@ class Timeline:
         import pandas as pd
 
         months, days = sign * span.months, sign * span.nanoseconds // _DAY
-        clock = self._clock(ticks) + pd.DateOffset(months=months, days=days)
+        try:
+            clock = self._clock(ticks) + pd.DateOffset(months=months, days=days)
+        except (OverflowError, ValueError):  # past the last date that pandas holds
+            return self._elapse(ticks, (31 * months + days) * _DAY)
         moved = clock.tz_localize(
             self.zone, ambiguous=np.zeros(len(ticks), bool), nonexistent="shift_forward"
         )
@@ -120,7 +124,7 @@ class Timeline:
             clock = self._clock(ticks)
             return np.asarray((clock.year * 12 + clock.month - 1) // span.months)
         local = self._clock(ticks).asi8 + 3 * _DAY // self.tick if self.dated else ticks
-        return np.asarray(local // max(1, span.nanoseconds // self.tick))
+        return np.asarray(local // max(1, min(_MOST_TICKS, span.nanoseconds // self.tick)))
 
     @property
     def _resolution(self) -> str:
@@ -138,7 +142,7 @@ class Timeline:
 
     def _elapse(self, ticks: Array, nanoseconds: int) -> Array:
         # Stopping at the ends of int64 keeps a huge span from wrapping around.
-        most = np.iinfo(np.int64).max
+        most = _MOST_TICKS
         step = max(-most, min(most, nanoseconds // (self.tick or 1)))
         return (np.minimum(ticks, most - step) if step > 0 else np.maximum(ticks, -most - step)) + step
 

@@ -1,5 +1,6 @@
 """Rows of any container, returned as the same kind of container."""
 
+from collections.abc import Mapping, Set
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -8,6 +9,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 Array: TypeAlias = NDArray[Any]
+
+
+def has_rows(given: Any) -> bool:
+    """Whether this has rows that can be counted and taken by position."""
+    sized = len(given.shape) > 0 if hasattr(given, "shape") else hasattr(given, "__len__")
+    return sized and not isinstance(given, str | bytes | Mapping | Set)
 
 
 def count_rows(container: Any) -> int:

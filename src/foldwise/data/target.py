@@ -13,6 +13,8 @@ from foldwise.data.truth import FEW_VALUES, Truth
 from foldwise.errors import InputError
 from foldwise.text import counted, listed, plain, quote
 
+_GLANCE = 200  # the first rows, which for most targets spare a pass over all
+
 
 def unlabelled_rows(columns: list[pd.Series]) -> Array:
     """Whether each row lacks a target. Blank text is an empty cell, not a class."""
@@ -31,23 +33,17 @@ def read_target(columns: list[pd.Series], task: str | None) -> tuple[Array, Trut
         columns = [column.rename(position) for position, column in enumerate(columns)]
     labels = [_labels(column) for column in columns]
     if len(columns) > 1:
-        return *_several(labels, columns, task, names), False
+        return *_several(labels, task, names), False
     (y,), (column,) = labels, columns
-    numeric = y.dtype.kind in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype)
-    distinct = _count_values(y)
-    undecided = task is None and numeric and 2 < distinct <= FEW_VALUES and not (y % 1).any()
-    if task == "regression" or (task is None and numeric and distinct > 2 and not undecided):
-        return y, Truth("regression", _numbers(y, column), names=names), False
-    if y.dtype.kind == "f" and (y % 1).any():  # classifiers refuse fractions as labels
-        y = y.astype(str).astype(object)
-    codes, classes = pd.factorize(y, sort=True)
-    if len(classes) > max(FEW_VALUES, len(y) / 2):
-        raise InputError(
-            f"{_called(column)} has {len(classes):,} different values in {counted(len(y), 'row')}, such as "
-            f"{listed(map(quote, classes[:3]))}: too many to be classes. If they are quantities, make them "
-            'numbers and use task="regression"; otherwise choose another target.'
-        )
-    return y, Truth("classification", codes, np.asarray(classes), names=names), undecided
+    undecided = False
+    if task is None and y.dtype.kind in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype):
+        distinct = _distinct(y.to_numpy())
+        undecided = 2 < len(distinct) <= FEW_VALUES and not (distinct % 1).any()
+        task = "regression" if len(distinct) > 2 and not undecided else None
+    if task == "regression":
+        return y.to_numpy(), Truth("regression", _numbers(y), names=names), False
+    codes, classes = _classes(y)
+    return classes[codes], Truth("classification", codes, classes, names=names), undecided
 
 
 def with_positive(data: Data, positive: Any, test_rows: Array) -> Data:
@@ -84,10 +80,24 @@ def _spelling(label: Any) -> str:
     return str(label).strip().removeprefix("'").removesuffix(".0").casefold()
 
 
-def _several(
-    labels: list[Array], columns: list[pd.Series], task: str | None, names: tuple[str, ...]
-) -> tuple[Array, Truth]:
-    numbers = np.column_stack([_numbers(y, column) for y, column in zip(labels, columns, strict=True)])
+def _classes(y: pd.Series) -> tuple[Array, Array]:
+    """Each row's position among the sorted classes, and those."""
+    codes, found = pd.factorize(y.to_numpy() if isinstance(y.dtype, np.dtype) else y.array, sort=True)
+    classes = np.asarray(found)
+    if len(classes) > max(FEW_VALUES, len(y) / 2):
+        raise InputError(
+            f"{_called(y)} has {len(classes):,} different values in {counted(len(y), 'row')}, such as "
+            f"{listed(map(quote, classes[:3]))}: too many to be classes. If they are quantities, make them "
+            'numbers and use task="regression"; otherwise choose another target.'
+        )
+    if classes.dtype.kind == "f" and (classes % 1).any():  # classifiers refuse fractions as labels
+        places, classes = pd.factorize(classes.astype(str).astype(object), sort=True)
+        codes = places[codes]
+    return codes, classes
+
+
+def _several(labels: list[pd.Series], task: str | None, names: tuple[str, ...]) -> tuple[Array, Truth]:
+    numbers = np.column_stack([_numbers(y) for y in labels])
     if task != "regression" and np.isin(numbers, (0, 1)).all():
         return numbers.astype(np.int64), Truth("multilabel", numbers.astype(np.int64), names=names)
     if task == "classification":
@@ -98,9 +108,10 @@ def _several(
     return np.column_stack(labels), Truth("regression", numbers, names=names)
 
 
-def _labels(column: pd.Series) -> Array:
+def _labels(column: pd.Series) -> pd.Series:
+    """A target that varies, as NumPy's numbers or booleans, or as text."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        column = column.astype(column.cat.categories.dtype)
+        column = pd.Series(column.cat.categories.take(column.cat.codes), name=column.name)
     if types.infer_dtype(column) == "unknown-array":  # such as Arrow's dictionaries
         column = column.astype(object)
     kind = types.infer_dtype(column)
@@ -115,15 +126,16 @@ def _labels(column: pd.Series) -> Array:
             f"{_called(column)} holds {kind} values, such as {plain(repr(column.iloc[0]))}. "
             "Make it all numbers, all booleans or all text."
         )
-    y = np.asarray(
-        (pd.to_numeric(column) if kind == "mixed-integer-float" else column.infer_objects()).to_numpy()
-    )
+    y = column
+    if kind != "string":  # text stays in Arrow, where there is no Python object for each row
+        y = pd.to_numeric(column) if kind == "mixed-integer-float" else column.infer_objects()
+        y = pd.Series(y.to_numpy(), name=column.name, copy=False)
     if y.dtype.kind == "f" and np.isinf(y).any():
         rows = listed(np.flatnonzero(np.isinf(y)))
         raise InputError(f"{_called(column)} is infinite at row positions {rows}. Mend or remove those rows.")
-    if _count_values(y) == 1:
+    if all((part == y.iloc[0]).all() for part in (y.iloc[:_GLANCE], y)):
         raise InputError(
-            f"{_called(column)} is {quote(y[0])} in every row, so there is nothing to predict. "
+            f"{_called(column)} is {quote(y.iloc[0])} in every row, so there is nothing to predict. "
             "Choose a target that varies."
         )
     return y
@@ -133,22 +145,22 @@ def _is_blank(column: pd.Series) -> Array:
     if column.dtype.kind not in "OU" or types.infer_dtype(column) not in ("string", "categorical"):
         return np.zeros(len(column), bool)
     blanks = [value for value in column.unique() if isinstance(value, str) and not value.strip()]
-    return np.asarray(column.isin(blanks), bool)
+    return np.asarray(column.isin(blanks), bool) if blanks else np.zeros(len(column), bool)
 
 
-def _numbers(y: Array, column: pd.Series) -> Array:
+def _numbers(y: pd.Series) -> Array:
     if y.dtype.kind not in "biuf":
         raise InputError(
-            f"{_called(column)} holds text, such as {quote(y[0])}, where regression and several targets need "
+            f"{_called(y)} holds text, such as {quote(y.iloc[0])}, where regression and several targets need "
             "numbers. Make it numbers, or study it alone as classes."
         )
-    return y.astype(np.float64, copy=False)
+    return np.asarray(y, np.float64)
 
 
-def _count_values(y: Array) -> int:
-    """Exact up to `FEW_VALUES`. The first rows settle it for most numeric targets."""
-    seen = len(pd.unique(y[:200]))
-    return seen if seen > FEW_VALUES else len(pd.unique(y))
+def _distinct(y: Array) -> Array:
+    """All distinct values, or more than `FEW_VALUES` of them."""
+    seen = pd.unique(y[:_GLANCE])
+    return np.asarray(seen if len(seen) > FEW_VALUES else pd.unique(y))
 
 
 def _called(column: pd.Series) -> str:

@@ -27,6 +27,7 @@ _PARTS = {
 }
 _CLOCK = ["hour", "minute", "second"]
 _CALENDARS = [["year", "quarter"], *(["year", "month", "day", *_CLOCK][:count] for count in range(2, 7))]
+_TIME_OF_DAY = r"\d\d?(:\d\d(:\d\d(\.\d+)?)?|\.\d\d\.\d\d)"
 _PERIODS = {"Y": "year", "Q": "quarter", "M": "month", "W": "week", "D": "day", "h": "hour", "min": "minute"}
 _MONTHS = {name.lower(): at % 13 for at, name in enumerate([*calendar.month_name, *calendar.month_abbr])}
 
@@ -34,7 +35,7 @@ _MONTHS = {name.lower(): at % 13 for at, name in enumerate([*calendar.month_name
 def read_time(columns: Sequence[pd.Series], horizon: Any = None) -> Timeline:
     """One moment for each row. Several columns are the parts of one moment, from coarse to fine."""
     values = [_read(column) for column in columns]
-    timeline = _lone(columns[0], values[0]) if len(columns) == 1 else _combined(values)
+    timeline = _one_column(columns[0], values[0]) if len(columns) == 1 else _several_columns(values)
     timeline = replace(timeline, names=tuple(str(each.name) for each in columns if each.name is not None))
     span = read_span(horizon, "horizon")
     return replace(timeline, horizon=span and timeline.measure(span, "horizon"))
@@ -43,30 +44,38 @@ def read_time(columns: Sequence[pd.Series], horizon: Any = None) -> Timeline:
 def _read(column: pd.Series) -> pd.Series:
     """The column as dates, durations or numbers."""
     refuse_missing(column.isna().to_numpy(), column.name, "time")
+    if isinstance(column.dtype, pd.ArrowDtype):
+        import pyarrow as pa
+
+        column = pa.array(column).to_pandas(date_as_object=False).rename(column.name)
     if isinstance(column.dtype, pd.CategoricalDtype):
         if column.cat.ordered and types.is_string_dtype(column.cat.categories):
             return _from_text(column.astype(str), otherwise=column.cat.codes.rename(column.name))
         column = column.astype(column.cat.categories.dtype)
-    if isinstance(column.dtype, pd.ArrowDtype):
-        column = column.astype(object)
     column = column.infer_objects()
     if isinstance(column.dtype, pd.PeriodDtype):
         return column.dt.start_time
     if column.dtype.kind in "Mm":
         return column
     if column.dtype.kind in "biuf":
-        numbers = column.astype(float if column.dtype.kind == "f" else np.int64)
+        numbers = column.astype(float if column.dtype.kind == "f" or int(column.max()) >= 2**63 else np.int64)
         refuse_missing(~np.isfinite(numbers.to_numpy()), column.name, "time")
         return numbers
     if types.infer_dtype(column) in ("date", "datetime"):
-        zoned = np.array([getattr(moment, "tzinfo", None) is not None for moment in column])
-        if zoned.any() != zoned.all():
-            raise InputError(
-                f"{_called(column)} has a time zone in row {zoned.argmax()} and none in row "
-                f"{zoned.argmin()}, so their order is unknown. Give every time a zone, or none."
-            )
-        return pd.to_datetime(column, utc=bool(zoned.all()))
+        return _from_objects(column)
     return _from_text(column.astype(str))
+
+
+def _from_objects(column: pd.Series) -> pd.Series:
+    """Python's own dates and datetimes. Each distinct one is read once."""
+    codes, distinct = pd.factorize(column.to_numpy())
+    zoned = np.array([getattr(moment, "tzinfo", None) is not None for moment in distinct])[codes]
+    if zoned.any() != zoned.all():
+        raise InputError(
+            f"{_called(column)} has a time zone in row {zoned.argmax()} and none in row "
+            f"{zoned.argmin()}, so their order is unknown. Give every time a zone, or none."
+        )
+    return pd.Series(pd.to_datetime(distinct, utc=bool(zoned.all()))[codes], name=column.name)
 
 
 def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Series:
@@ -74,7 +83,7 @@ def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Seri
 
     where, text = _called(column), column.str.strip()
     refuse_missing((text == "").to_numpy(), column.name, "time")
-    if text.str.fullmatch(r"\d\d?(:\d\d(:\d\d(\.\d+)?)?|\.\d\d\.\d\d)").all():
+    if re.fullmatch(_TIME_OF_DAY, text.iloc[0]) and text.str.fullmatch(_TIME_OF_DAY).all():
         clock = text.str.replace(r"^(\d+)[:.](\d+)[:.]?", r"\1:\2:0", regex=True)
         return pd.to_timedelta(clock)
     if (dates := parse_dates(text)) is not None:
@@ -100,20 +109,20 @@ def _called(column: pd.Series) -> str:
     return "The time array" if column.name is None else f"The time column {quote(column.name)}"
 
 
-def _lone(column: pd.Series, values: pd.Series) -> Timeline:
+def _one_column(column: pd.Series, values: pd.Series) -> Timeline:
     if isinstance(column.dtype, pd.PeriodDtype):
         unit = _PERIODS.get(column.dt.freq.rule_code.split("-")[0].removesuffix("E"))
-        return replace(_single(values), unit=unit)
+        return replace(_timeline(values), unit=unit)
     # As numbers, 20240131 and 20240201 would be 70 days apart, and a horizon would not hold between them.
     for scales in ([10_000, 100, 1], [100, 1]):
         if values.dtype.kind in "if" and 1900 * scales[0] < values.min() <= values.max() < 2100 * scales[0]:
             parts = [values // scales[0], *(values % (100 * scale) // scale for scale in scales[1:])]
             if (values % 1 == 0).all() and (timeline := _calendar([part.rename(None) for part in parts])):
                 return timeline
-    return _single(values)
+    return _timeline(values)
 
 
-def _single(values: pd.Series) -> Timeline:
+def _timeline(values: pd.Series) -> Timeline:
     if values.dtype.kind not in "Mm":
         return Timeline(values.to_numpy(float if values.dtype.kind == "f" else np.int64))
     fine = values.dt.unit == "ns"
@@ -124,7 +133,7 @@ def _single(values: pd.Series) -> Timeline:
     )
 
 
-def _combined(columns: list[pd.Series]) -> Timeline:
+def _several_columns(columns: list[pd.Series]) -> Timeline:
     # Columns whose kinds or names say what they are may come in any order.
     columns = sorted(columns, key=lambda column: column.dtype.kind != "M")
     if all(map(_named_part, columns)):
@@ -135,7 +144,7 @@ def _combined(columns: list[pd.Series]) -> Timeline:
     frame = pd.concat(columns, axis=1, ignore_index=True)
     ranks = frame.groupby(list(frame.columns)).ngroup().to_numpy()
     if ranks.max() + 1 == first.nunique():
-        return _single(first)
+        return _timeline(first)
     return Timeline(ranks, labels=frame.iloc[np.unique(ranks, return_index=True)[1]].to_numpy(object))
 
 
@@ -145,7 +154,7 @@ def _date_and_clock(dates: pd.Series, clock: list[pd.Series]) -> Timeline | None
         return None
     if len(clock) == 1 and clock[0].dtype.kind == "m":
         moments, unit = days + clock[0], None
-    elif _are(
+    elif _could_be(
         [each if _named_part(each) else each.rename(None) for each in clock], parts := _CLOCK[: len(clock)]
     ):
         moments = sum(
@@ -157,12 +166,13 @@ def _date_and_clock(dates: pd.Series, clock: list[pd.Series]) -> Timeline | None
     local = moments.dt.tz_localize(
         dates.dt.tz, ambiguous=np.zeros(len(days), bool), nonexistent="shift_forward"
     )
-    return replace(_single(local), unit=unit)
+    return replace(_timeline(local), unit=unit)
 
 
 def _calendar(columns: list[pd.Series]) -> Timeline | None:
+    """A year and its finer parts as dates, or None where the columns are no such thing."""
     # Without its name, a column of 1 to 4 could as well be months or weeks.
-    fitting = (parts for parts in _CALENDARS if _are(columns, parts))
+    fitting = (parts for parts in _CALENDARS if _could_be(columns, parts))
     parts = next((each for each in fitting if "quarter" not in each or _named_part(columns[1])), None)
     if parts is None:
         return None
@@ -170,10 +180,10 @@ def _calendar(columns: list[pd.Series]) -> Timeline | None:
     if "quarter" in fields:
         fields["month"] = 3 * fields.pop("quarter") - 2
     moments = pd.to_datetime(pd.DataFrame(fields), errors="coerce")
-    return None if moments.isna().any() else replace(_single(moments), unit=parts[-1])
+    return None if moments.isna().any() else replace(_timeline(moments), unit=parts[-1])
 
 
-def _are(columns: list[pd.Series], parts: list[str]) -> bool:
+def _could_be(columns: list[pd.Series], parts: list[str]) -> bool:
     """Whether the columns can be these parts of a date, by their names and their values."""
     return len(columns) == len(parts) and all(
         column.dtype.kind in "if"

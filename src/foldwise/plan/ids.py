@@ -10,7 +10,7 @@ from foldwise.data import Array
 from foldwise.data.columns import column
 from foldwise.data.roles import refuse_missing
 from foldwise.errors import InputError
-from foldwise.text import counted, listed, quote
+from foldwise.text import counted, listed, plain, quote
 
 USE_ITS_TABLE = "Use the table that it was made for, or make the file again."
 # A spreadsheet keeps short whole numbers, and words that are no date or truth value. R takes NA for missing.
@@ -19,10 +19,13 @@ _KEPT_AS_IT_IS = rf"(?is)0|[1-9]\d{{0,10}}|(?!(?:{_MONTHS})[a-z]*\W*\d|(?:true|f
 
 
 def table_ids(table: Any, name: Any) -> pd.Series:
+    """The id column as text."""
     values = column(table, name, "id")
     refuse_missing(values.isna().to_numpy(), name, "id")
     if values.dtype.kind == "f" and (values % 1 == 0).all():
         values = values.map("{:.0f}".format)
+    elif pd.api.types.infer_dtype(values) == "bytes":  # such as UUIDs from a database
+        values = values.map(lambda cell: plain(cell.decode(errors="backslashreplace")))
     ids = values.astype(str).astype(object).str.strip()
     if len(repeated := ids[ids.duplicated()]):
         raise InputError(

@@ -28,12 +28,12 @@ def load_plan(path: str | PathLike[str], table: Any) -> Plan:
     """The plan in the positions of `table`, which must be the table that the file was made for."""
     try:
         lines = _lines(Path(path))
-        fingerprint = _about(lines, "fingerprint")
+        fingerprint = _file_value(lines, "fingerprint")
         lines = _in_table_order(_in_saved_order(lines, fingerprint), fingerprint, table)
         sets = _codes(lines["set"], SETS)
         rounds = tuple(_rounds(lines))
         groups = _groups(lines["row_group"]) if "row_group" in lines else None
-        kind, *traits = _about(lines, "kind").split()
+        kind, *traits = _file_value(lines, "kind").split()
     except InputError as error:
         raise InputError(f"Cannot use the fold file {quote(path)}. {error}") from None
     return Plan(
@@ -53,11 +53,10 @@ def _lines(path: Path) -> pd.DataFrame:
     import chardet
 
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(
-            f"{error.strerror}. Give cv as a number, a splitter, or the path of a fold file."
-        ) from None
+        content = path.expanduser().read_bytes()
+    except (OSError, ValueError, RuntimeError) as error:  # the last two for what can be no path
+        reason = getattr(error, "strerror", "There is no such file")
+        raise InputError(f"{reason}. Give cv as a number, a splitter, or the path of a fold file.") from None
     text = content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace")
     text = io.StringIO(text, newline=None).read().removeprefix("\ufeff")
     if (header := _HEADER.search(text)) is None:
@@ -83,7 +82,7 @@ def _lines(path: Path) -> pd.DataFrame:
     ]
     cells = cells.fillna("").apply(lambda each: each.str.strip())
     cells.index += text.count("\n", 0, header.start()) + 2
-    if (found := _about(cells, "format")) != f"foldwise {VERSION}":
+    if (found := _file_value(cells, "format")) != f"foldwise {VERSION}":
         remedy = "Upgrade foldwise." if re.fullmatch(r"foldwise \d+", found) else _AGAIN
         raise InputError(
             f'Its format is {quote(found)}, and this version reads "foldwise {VERSION}". {remedy}'
@@ -94,8 +93,8 @@ def _lines(path: Path) -> pd.DataFrame:
     return cells[~(cells["set"].isin(["", "set"]) | (cells["row"] == ""))]
 
 
-def _about(lines: pd.DataFrame, name: str) -> str:
-    """A fact about the whole file. It stands on row 0's line, wherever a sort has put that."""
+def _file_value(lines: pd.DataFrame, name: str) -> str:
+    """A value that holds for the whole file. It stands on row 0's line, wherever a sort has put that."""
     filled = [] if name not in lines else lines[name][~lines[name].isin(["", "NA", name])]
     if not len(filled):
         raise InputError(f"It has no {quote(name)}, which stands on the line of row 0. {_AGAIN}")

@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from itertools import chain
 from os import PathLike
-from typing import TYPE_CHECKING, Any, overload
+from typing import IO, TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -71,15 +71,19 @@ class Plan:
         return self.train(split), self.validation(split)
 
     def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
-        if X is not None and count_rows(X) != self.rows:
-            raise InputError(
-                f"This plan was made for {counted(self.rows, 'row')}, and the data has {count_rows(X):,}. "
-                "Pass the whole table that it was made for, test rows included."
-            )
+        if X is not None:
+            self.require_size(X)
         return iter(self)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return len(self)
+
+    def require_size(self, table: Any) -> None:
+        if (rows := count_rows(table)) != self.rows:
+            raise InputError(
+                f"This plan was made for {counted(self.rows, 'row')}, and the data has {rows:,}. "
+                "Pass the whole table that it was made for, test rows included."
+            )
 
     @property
     def folds(self) -> int:
@@ -114,7 +118,7 @@ class Plan:
             digest.update(np.ascontiguousarray(part, "<i4" if self.rows < 2**31 else "<i8").data)
         return digest.hexdigest()[:16]
 
-    def save(self, path: str | PathLike[str], *, id: Any = None, table: Any = None) -> None:
+    def save(self, path: str | PathLike[str] | IO[Any], *, id: Any = None, table: Any = None) -> None:
         """Write a fold file, keyed by row position or by the table's column `id`."""
         from foldwise.plan.save import save_plan
 
@@ -135,6 +139,11 @@ class Plan:
         """The round and the fold of a split, or of each in an array."""
         rounds = self.starts.searchsorted(splits, side="right") - 1
         return rounds, splits - self.starts[rounds]
+
+    def split_name(self, split: int) -> str:
+        """'fold 2', or 'fold 2 of repeat 0': counted from 0, as in tables and fold files."""
+        repeat, fold = self.locate(split)
+        return f"fold {fold}" + (f" of repeat {repeat}" if self.repeats > 1 else "")
 
     def train(self, split: int) -> Array:
         repeat, fold = self.locate(split)

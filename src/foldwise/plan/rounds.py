@@ -41,6 +41,13 @@ class Round(ABC):
     def validation_sizes(self) -> Array:
         return np.array([len(self.validation(fold)) for fold in range(len(self))])
 
+    def uses(self, rows: Array) -> Array:
+        """Whether each of these rows is on either side of any fold."""
+        used = np.zeros(len(rows), bool)
+        for pair in self:
+            used |= np.isin(rows, np.concatenate(pair))
+        return used
+
     def trains_on_earlier_rows(self) -> bool:
         """Whether, in every fold, the last training row stands before the first validation row."""
         return all(not len(held) or train.max(initial=-1) < held.min() for train, held in self)
@@ -86,6 +93,9 @@ class Partition(Round):
     def validation_sizes(self) -> Array:
         return _label_counts(self.labels, self.count)
 
+    def uses(self, rows: Array) -> Array:
+        return self.labels[rows] >= 0
+
     def trains_on_earlier_rows(self) -> bool:
         return False  # any two folds train on each other
 
@@ -120,10 +130,10 @@ class Blocks(Round):
         return len(self.trains)
 
     def train(self, fold: int) -> Array:
-        return self._rows(self.trains[fold])
+        return np.flatnonzero(self._marked(self.trains[fold]))
 
     def validation(self, fold: int) -> Array:
-        return self._rows(self.validates[fold])
+        return np.flatnonzero(self._marked(self.validates[fold]))
 
     def placed(self, rows: Array, total: int) -> "Blocks":
         return replace(self, labels=_placed(self.labels, rows, total))
@@ -133,6 +143,9 @@ class Blocks(Round):
 
     def validation_sizes(self) -> Array:
         return np.asarray(self.validates @ _label_counts(self.labels, self.trains.shape[1]))
+
+    def uses(self, rows: Array) -> Array:
+        return self._marked((self.trains | self.validates).any(axis=0))[rows]
 
     def trains_on_earlier_rows(self) -> bool:
         rows, slots = np.arange(len(self.labels)), self.trains.shape[1] + 1  # the last takes the label -1
@@ -144,8 +157,9 @@ class Blocks(Round):
             for trains, validates in zip(self.trains, self.validates, strict=True)
         )
 
-    def _rows(self, chosen: Array) -> Array:
-        return np.flatnonzero(np.append(chosen, False)[self.labels])
+    def _marked(self, blocks: Array) -> Array:
+        """A mask of blocks as a mask of rows."""
+        return np.append(blocks, False).take(self.labels)
 
 
 @dataclass(frozen=True, eq=False)

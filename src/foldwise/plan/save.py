@@ -3,7 +3,7 @@
 import re
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from foldwise.plan.ids import guarded, table_ids
 from foldwise.plan.plan import Plan
 from foldwise.plan.rounds import Partition, Round
 from foldwise.plan.stamps import name_digest, stamps
-from foldwise.text import counted, quote
+from foldwise.text import counted, plain, quote
 
 VERSION = 1
 OWN_COLUMN = re.compile(
@@ -26,13 +26,15 @@ SIDES = ["", "train", "validation"]
 _MOST_COLUMNS = 10_000  # a spreadsheet has 16,384
 
 
-def save_plan(plan: Plan, path: str | PathLike[str], table: Any, id: Any = None) -> None:
+def save_plan(plan: Plan, path: str | PathLike[str] | IO[Any], table: Any, id: Any = None) -> None:
     """Write a line for each of the table's rows, keyed by its position or by the column `id`."""
+    if not isinstance(path, str | PathLike) and not hasattr(path, "write"):
+        raise InputError(f"Cannot save a plan to {quote(path)}. Give a path, or an open file.")
     if table is None:
         raise InputError(
             "This copy of the plan has no table to fingerprint. Pass it: plan.save(path, table=...)."
         )
-    plan.split(table)
+    plan.require_size(table)
     width = sum(1 if isinstance(folds, Partition) else len(folds) for folds in plan.rounds)
     if width > _MOST_COLUMNS:
         raise InputError(
@@ -57,12 +59,16 @@ def save_plan(plan: Plan, path: str | PathLike[str], table: Any, id: Any = None)
         "fingerprint": " ".join(fingerprint),
     }
     columns |= {name: _words(["", text], plan.rows, [0]) for name, text in about.items()}
+    _write(pd.DataFrame(columns), path)
+
+
+def _write(lines: pd.DataFrame, path: str | PathLike[str] | IO[Any]) -> None:
+    file = Path(path) if isinstance(path, str) else path  # pandas would take some text for a URL
     try:
-        pd.DataFrame(columns).to_csv(Path(path), index=False, lineterminator="\n", compression=None)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {quote(path)}: {error.strerror or error}. Choose another path."
-        ) from error
+        lines.to_csv(file, index=False, lineterminator="\n", compression=None)
+    except (OSError, ValueError) as error:
+        reason = plain(getattr(error, "strerror", None) or error).rstrip(".")
+        raise InputError(f"Cannot write {quote(path)}: {reason}. Choose another path.") from error
 
 
 def _round_columns(name: str, folds: Round, rows: int) -> dict[str, Any]:

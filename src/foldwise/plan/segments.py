@@ -64,9 +64,8 @@ class Segments:
         ranks = np.arange(len(owners)) - (np.cumsum(kept) - kept)[owners]
         first, after = ((ranks + step) * sizes[owners] // kept[owners] for step in (0, 1))
         # A fixed place in each stretch could fall in step with a cycle of the rows.
-        places = first + (np.random.default_rng(0).random(kept.max())[ranks] * (after - first)).astype(
-            np.intp
-        )
+        chances = np.random.default_rng(0).random(kept.max())[ranks]
+        places = first + (chances * (after - first)).astype(np.intp)
         return Segments.sized(self.rows[self.bounds[owners] + places], kept)
 
 

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from foldwise.data import Array, Data
+from foldwise.data.rows import has_rows
 from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan
 from foldwise.splits import space
-from foldwise.splits.draw import draw, too_large
+from foldwise.splits.draw import draw, shares_held, too_large
 from foldwise.splits.foreign import positions
 from foldwise.splits.recipes import question
 from foldwise.splits.rows import Rows, generator, other_rows
 from foldwise.splits.splitters import read_share, spatial
-from foldwise.text import counted, listed
+from foldwise.text import counted
 
 
 def set_aside(data: Data, test: Any) -> Array:
@@ -24,13 +25,33 @@ def set_aside(data: Data, test: Any) -> Array:
     """
     if test is None:
         return np.empty(0, np.intp)
-    if np.ndim(test):
-        return np.setdiff1d(positions(test, len(data), "test"), data.unlabelled)
+    if has_rows(test):
+        return np.setdiff1d(_given_rows(data, test), data.unlabelled)
     share, rng = read_share(test, "test"), generator(data, "test")
     if not len(data.unlabelled):
         return draw(Rows.of(data), share, rng)[1]
     labelled = other_rows(len(data), data.unlabelled)
     return np.asarray(labelled[draw(Rows.of(data).take(labelled), share, rng)[1]])
+
+
+def _given_rows(data: Data, test: Any) -> Array:
+    """From positions, or from a mask of booleans or of 0 and 1."""
+    import pandas as pd
+
+    from foldwise.data.arguments import require_aligned
+
+    table, rows = data.whole_table, positions(test, len(data), "test")
+    if len(test) == len(data):
+        require_aligned(table, test, "test mask")
+        if len(rows) == len(data) and rows.max() <= 1:
+            return np.flatnonzero(rows)
+    labelled = isinstance(test, pd.Index) and isinstance(table, pd.DataFrame | pd.Series)
+    if labelled and not table.index.equals(pd.RangeIndex(len(data))):
+        raise InputError(
+            "test is an Index, and this table's labels are not its row positions. "
+            "Pass a mask: table.index.isin(labels)."
+        )
+    return rows
 
 
 def usable_rows(data: Data, test_rows: Array, cv: Any = None) -> Array | None:
@@ -63,12 +84,20 @@ def with_test(data: Data, plan: Plan, test_rows: Array, usable: Array | None) ->
     gap = other_rows(len(data), usable, test_rows, data.unlabelled)
     notes = too_large(Rows.of(data), test_rows, "a test set", data.unlabelled)
     if len(gap):
-        place = "place" if data.group and data.group.spatial else data.group and data.group.noun
-        near = listed(filter(None, [place, data.time and "time"]), last="or")
-        notes.append(
-            f"Left out of every fit: {counted(len(gap), 'row')} too close to the test set in {near}."
-        )
+        notes.append(_gap_note(data, len(usable), len(test_rows), len(gap)))
     return replace(plan, test_rows=test_rows, gap_rows=gap, notes=(*notes, *plan.notes))
+
+
+def _gap_note(data: Data, trained: int, tested: int, gap: int) -> str:
+    left_out = f"Left out of every fit: {counted(gap, 'row')}"
+    if data.group and data.time:
+        shares = shares_held(trained, tested, trained + tested + gap)
+        return (
+            f"The test set is the latest rows of some groups: {shares}. "
+            f"{left_out} too close to it, such as those groups' earlier rows and the others' latest."
+        )
+    near = "time" if data.time else data.group and not data.group.spatial and data.group.noun
+    return f"{left_out} too close to the test set in {near or 'place'}."
 
 
 def final_plan(data: Data, plan: Plan) -> Plan:

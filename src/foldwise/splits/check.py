@@ -22,18 +22,19 @@ def check_plan(data: Data, plan: Plan) -> None:
     known = time.known(time.ticks) if time else np.empty(0)
     for start, folds in zip(plan.starts.tolist(), plan.rounds, strict=False):
         _check_aside(plan, folds)
-        if time or (group and not _whole(group, folds)):
+        if time or (group and not _keeps_whole(group, folds)):
             for split, (train, validation) in enumerate(folds, start):
+                name = plan.split_name(split).capitalize()
                 if group:
-                    _check_groups(group, train, validation, f"Split {split}")
+                    _check_groups(group, train, validation, name)
                 if time:
-                    _check_time(time, known, train, validation, f"Split {split}", plan.kind == "purged")
+                    _check_time(time, known, train, validation, name, plan.kind == "purged")
     if len(plan.test_rows):
         train = other_rows(plan.rows, plan.test_rows, plan.gap_rows, data.unlabelled)
         if group:
             _check_groups(group, train, plan.test_rows, "The plan's test set")
         if time:
-            _check_time(time, known, train, plan.test_rows, "The plan's test", False)
+            _check_time(time, known, train, plan.test_rows, "The plan's test", purged=False)
 
 
 def check_weights(data: Data, plan: Plan) -> None:
@@ -55,18 +56,15 @@ def check_weights(data: Data, plan: Plan) -> None:
 def _check_aside(plan: Plan, folds: Round) -> None:
     if not len(plan.test_rows):
         return
-    used = folds.labels >= 0 if isinstance(folds, Partition) else np.zeros(plan.rows, bool)
-    for train, validation in () if isinstance(folds, Partition) else folds:
-        used[train] = used[validation] = True
     for rows, what in ((plan.test_rows, "of the test set"), (plan.gap_rows, "too close to the test set")):
-        if len(held := rows[used[rows]]):
+        if len(held := rows[folds.uses(rows)]):
             raise InputError(
                 f"The folds hold {counted(len(held), 'row')} {what}, such as row {held[0]}. "
                 "Leave test out, or give cv as a number or a splitter, which split the other rows alone."
             )
 
 
-def _whole(group: Groups, folds: Round) -> bool:
+def _keeps_whole(group: Groups, folds: Round) -> bool:
     """Whether a partition keeps every group in one fold: one pass, however many folds."""
     if not isinstance(folds, Partition):
         return False

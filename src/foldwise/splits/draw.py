@@ -10,7 +10,7 @@ from foldwise.splits.rows import Rows, Tally, other_rows
 from foldwise.splits.time import latest_in_proportion
 from foldwise.text import listed
 
-TOLERANCE = 1.1  # the factor by which whole groups may miss the wanted size
+_TOLERANCE = 1.1  # the factor by which whole groups may miss the wanted size
 _MOST_DRAWS = 200
 _MOST_WORK = 2_000_000  # units over all draws
 
@@ -42,13 +42,15 @@ def too_large(rows: Rows, held: Array, name: str, ignored: Array | None = None) 
     if rows.group is None or rows.time is not None or not len(held):
         return []
     sizes = np.bincount(np.delete(rows.group.codes, [] if ignored is None else ignored))
-    large = np.flatnonzero(sizes > TOLERANCE * len(held)).tolist()
+    large = np.flatnonzero(sizes > _TOLERANCE * len(held)).tolist()
     names = listed(f"{rows.group.show(code)} ({sizes[code]:,} rows)" for code in large)
-    return (
-        [f"Too large to be drawn for {name} of {len(held):,} rows: {rows.group.noun} {names}."]
-        if large
-        else []
-    )
+    note = f"Too large to be drawn for {name} of {len(held):,} rows: {rows.group.noun} {names}."
+    return [note] if large else []
+
+
+def shares_held(trained: int, held: int, total: int) -> str:
+    """With groups and time together many rows are on neither side, so a share has two readings."""
+    return f"{held / (trained + held):.0%} of the rows that are used, and {held / total:.0%} of all"
 
 
 def _by_class(classes: Array, sizes: Array, size: int, rng: Generator) -> Array:
@@ -78,7 +80,7 @@ def _units(tally: Tally, size: int, rng: Generator) -> Array:
     for attempt in range(draws):
         keys = rng.random(count)
         if attempt % 4 < 3:  # every fourth draw admits the oversized, in case nothing else will do
-            keys += tally.sizes > TOLERANCE * size
+            keys += tally.sizes > _TOLERANCE * size
         if attempt >= draws // 4 and attempt % 2:
             _steer(keys, tally, rng)
         order = np.argsort(keys)
@@ -93,11 +95,11 @@ def _units(tally: Tally, size: int, rng: Generator) -> Array:
             int(np.sum(held & ~kept)),
             max(misses[last], 2),
             int(np.sum(~held & (tally.holders > 1))),
-            max(misses[last], TOLERANCE),
+            max(misses[last], _TOLERANCE),
         )
         if best is None or grade < best[0]:
             best = grade, drawn
-        if grade == (0, 2, 0, TOLERANCE):
+        if grade == (0, 2, 0, _TOLERANCE):
             break
     assert best is not None
     return best[1]

@@ -84,11 +84,8 @@ def scarce_classes(rows: Rows, k: int) -> list[str]:
         return []
     scarce = np.flatnonzero((holders > 0) & (holders < k)).tolist()
     names = (f"{rows.class_name(code)} ({rows.counted(holders[code])})" for code in scarce)
-    return (
-        [f"{counted(len(scarce), 'class', 'classes')} cannot be in every fold: {listed(names)}."]
-        if scarce
-        else []
-    )
+    note = f"{counted(len(scarce), 'class', 'classes')} cannot be in every fold: {listed(names)}."
+    return [note] if scarce else []
 
 
 def _labels(rows: Rows, k: int, repeats: int, rng: Generator | None) -> Iterator[Array]:

@@ -13,9 +13,10 @@ from foldwise.errors import InputError
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.plan.plan import shape
 from foldwise.plan.rounds import label_type
-from foldwise.splits.limits import check_splits
 from foldwise.splits.rows import other_rows
 from foldwise.text import counted, plain
+
+_MOST_SPLITS = 1_000_000
 
 
 def from_splitter(data: Data, splitter: Any, kept: Array | None) -> Plan:
@@ -36,7 +37,12 @@ def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
     from foldwise.splits.known import known_partitions  # with all of sklearn.model_selection
 
     count, truth = len(data if kept is None else kept), data.truth
-    check_splits(type(splitter).__name__, _count_splits(splitter, count), count)
+    # A split for each row is always allowed, for leave-one-out.
+    if (splits := _count_splits(splitter, count)) > max(_MOST_SPLITS, count):
+        raise InputError(
+            f"{type(splitter).__name__} makes {splits:,} splits, and the limit is {_MOST_SPLITS:,}. "
+            "Use fewer, or cv=5."
+        )
     if known := known_partitions(
         splitter, count, lambda: truth if kept is None else truth and truth.take(kept)
     ):
@@ -50,7 +56,7 @@ def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
             return list(rounds_of(splitter.split(*given), count))
     except InputError:
         raise
-    except (ValueError, IndexError) as error:
+    except (ValueError, IndexError, TypeError) as error:
         remedy = (
             "Declare them with group=." if "'groups'" in str(error) else "Change it, or give cv as a number."
         )
@@ -77,11 +83,6 @@ def _predefined(splitter: Any, total: int, kept: Array | None) -> Any:
 
 
 def from_pairs(data: Data, pairs: Any) -> Plan:
-    if not isinstance(pairs, Iterable):
-        raise InputError(
-            f"cv is a {type(pairs).__name__}. Give a number of folds, a splitter, a Plan, "
-            "the path of a fold file, or pairs of training and validation rows."
-        )
     return _plan(list(rounds_of(pairs, len(data))), len(data), "as given")
 
 
@@ -104,7 +105,10 @@ def rounds_of(pairs: Iterable[Any], total: int) -> Iterator[Round]:
 
 def positions(given: Any, total: int, role: str) -> Array:
     """Row positions, from positions or from a mask."""
-    rows = np.asarray(given)
+    try:
+        rows = np.asarray(given)
+    except ValueError:  # lists of several lengths
+        rows = np.empty((0, 0))
     if rows.dtype == bool and rows.shape == (total,):
         return np.flatnonzero(rows)
     if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
@@ -120,7 +124,7 @@ def positions(given: Any, total: int, role: str) -> Array:
 
 
 def _sides(pair: Any, total: int, number: int) -> tuple[Array, Array]:
-    sides = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else []
+    sides = list(pair) if np.iterable(pair) and not isinstance(pair, str) else []
     if len(sides) != 2:
         raise InputError(
             f"Item {number} of cv is not a pair of training and validation rows. "

@@ -1,7 +1,7 @@
 """Splits inside a fit, for tuning, calibration, target encoding and early stopping.
 
 They obey the study's groups, time and horizon as far as the training rows allow. Where those rows have one
-group or one moment, that role is let go: the outer score stays honest, whereas refusing would give none.
+group or one moment, that role is ignored: the outer score stays honest, whereas refusing would give none.
 """
 
 from collections import Counter
@@ -37,8 +37,9 @@ def stopping_split(data: Data, share: float) -> tuple[Array, Array]:
     """The rows to fit on and the rows that say when to stop, among a fit's own rows."""
 
     def split(rows: Rows) -> tuple[Array, Array]:
+        rng = generator(data, "stopping")
         # Holding out a full share of new groups at later times would cost the fit nearly half of its rows.
-        return (time.latest if rows.time else draw)(rows, share, generator(data, "stopping"))
+        return time.latest(rows, time.Moments.of(rows), share, rng) if rows.time else draw(rows, share, rng)
 
     return _strictest(Rows.of(data), split)[0]
 
@@ -46,7 +47,7 @@ def stopping_split(data: Data, share: float) -> tuple[Array, Array]:
 def inner_plan(data: Data, plan: Plan) -> Plan:
     """For each split of `plan`, one round of folds of its training rows, in positions of the whole table.
 
-    Its notes say which roles were let go.
+    Its notes say which roles were ignored.
     """
     made = (_inside(data, outer, fold) for outer in plan.rounds for fold in range(len(outer)))
     rounds, lost = zip(*made, strict=True)
@@ -76,11 +77,9 @@ def _round(data: Data, rows: Rows, most: int, partition: bool) -> tuple[Round, s
         if partition and rows.time:
             return _blocks_of_time(rows, most)
         k, rng = affordable(rows, most)[0], generator(data, "inner")
-        return (
-            time.walk(rows, time.Moments.of(rows), k, rng)
-            if rows.time
-            else folds.partitions(rows, k, 1, rng)[0]
-        )
+        if rows.time:
+            return time.walk(rows, time.Moments.of(rows), k, rng)
+        return folds.partitions(rows, k, 1, rng)[0]
 
     return _strictest(rows, split)
 
@@ -96,7 +95,7 @@ def _blocks_of_time(rows: Rows, most: int) -> Partition:
 
 
 def _strictest(rows: Rows, split: Callable[[Rows], T]) -> tuple[T, str]:
-    """The split under the most roles that allow one, and the roles that were let go."""
+    """The split under the most roles that allow one, and the roles that were ignored."""
     *stricter, (loosest, all_lost) = _loosened(rows)
     for each, lost in stricter:
         with suppress(InputError):

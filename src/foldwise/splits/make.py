@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.data import Array, Data, Groups
+from foldwise.data.rows import has_rows
 from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan
 from foldwise.splits import space
@@ -15,7 +16,7 @@ from foldwise.splits.aside import set_aside, usable_rows, with_test
 from foldwise.splits.check import check_weights
 from foldwise.splits.foreign import from_pairs, from_splitter
 from foldwise.splits.given import accepted
-from foldwise.splits.recipes import cook
+from foldwise.splits.recipes import own_plan
 from foldwise.splits.rows import Rows, generator
 from foldwise.splits.splitters import Splitter, holdout, kfold, leave_one_out, spatial
 from foldwise.text import counted
@@ -41,7 +42,7 @@ def opened(data: Data, cv: Any) -> tuple[Data, Any]:
     if isinstance(cv, str | PathLike):
         from foldwise.plan.load import load_plan
 
-        cv = load_plan(cv, _table(data))
+        cv = load_plan(cv, data.whole_table)
     if isinstance(cv, Plan) and cv.groups is not None and data.group is None and cv.rows == len(data):
         data = replace(data, group=Groups(cv.groups))
     return data, cv
@@ -50,7 +51,7 @@ def opened(data: Data, cv: Any) -> tuple[Data, Any]:
 def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
     """The plan for `cv`. `test` is a share, or the rows that are already set aside."""
     data, cv = opened(data, cv)
-    data, table = with_plan_roles(data, cv), _table(data)
+    data, table = with_plan_roles(data, cv), data.whole_table
     if isinstance(cv, Plan):
         _require_its_rows(cv, table)
         plan = accepted(data, _with_its_test(data, cv, test))
@@ -58,10 +59,6 @@ def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
         plan = _made(data, cv, test)
     check_weights(data, plan)
     return replace(plan, table=table, groups=data.group.codes if data.group else None)
-
-
-def _table(data: Data) -> Any:
-    return data.X if data.table is None else data.table
 
 
 def _made(data: Data, cv: Any, test: Any) -> Plan:
@@ -74,7 +71,7 @@ def _made(data: Data, cv: Any, test: Any) -> Plan:
 
 def _own(data: Data, cv: Any, usable: Array | None) -> Plan:
     rows = Rows.of(data)
-    plan = cook(rows if usable is None else rows.take(usable), cv, generator(data, "folds"))
+    plan = own_plan(rows if usable is None else rows.take(usable), cv, generator(data, "folds"))
     rounds = [folds if usable is None else folds.placed(usable, len(data)) for folds in plan.rounds]
     if isinstance(cv, spatial) and cv.buffer:
         points = space.read_points(data, cv)
@@ -86,11 +83,20 @@ def _own(data: Data, cv: Any, usable: Array | None) -> Plan:
 def _foreign(data: Data, cv: Any, usable: Array | None) -> Plan:
     if isinstance(cv, type):
         raise InputError(f"cv is {cv.__name__} itself, not a splitter. Call it: cv={cv.__name__}(...).")
+    if (
+        isinstance(cv, bytes | bytearray)
+        or hasattr(cv, "read")
+        or not (hasattr(cv, "split") or np.iterable(cv))
+    ):
+        raise InputError(
+            f"cv is a {type(cv).__name__}. Give a number of folds, a splitter, a Plan, "
+            "the path of a fold file, or pairs of training and validation rows."
+        )
     return from_splitter(data, cv, usable) if hasattr(cv, "split") else from_pairs(data, cv)
 
 
 def _require_its_rows(plan: Plan, table: Any) -> None:
-    plan.split(table)
+    plan.require_size(table)
     if plan.table is None or plan.table is table:
         return
     from foldwise.plan.stamps import reordered
@@ -110,7 +116,7 @@ def _with_its_test(data: Data, plan: Plan, test: Any) -> Plan:
     if not len(plan.test_rows):
         return with_test(data, plan, asked, usable_rows(data, asked))
     marked = np.setdiff1d(plan.test_rows, data.unlabelled)
-    if not (np.array_equal(asked, marked) if np.ndim(test) else 0.8 <= len(marked) / len(asked) <= 1.25):
+    if not (np.array_equal(asked, marked) if has_rows(test) else 0.8 <= len(marked) / len(asked) <= 1.25):
         raise InputError(
             f"The plan already marks a test set of {counted(len(marked), 'row')}, and test asks for another. "
             "Leave test out."

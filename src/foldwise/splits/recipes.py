@@ -9,8 +9,7 @@ from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan, Round
 from foldwise.plan.plan import shape
 from foldwise.splits import folds, time
-from foldwise.splits.draw import draw, too_large
-from foldwise.splits.limits import check_repeats
+from foldwise.splits.draw import draw, shares_held, too_large
 from foldwise.splits.rows import Rows
 from foldwise.splits.splitters import (
     Splitter,
@@ -26,18 +25,20 @@ from foldwise.text import counted
 
 DEFAULT_FOLDS = 5
 _SMALL_TABLE = 2_000  # rows, under which k-fold repeats
+_MOST_REPEATS = 10_000
+_MOST_LABELS = 10**10  # a byte each
 
 
-def cook(rows: Rows, splitter: Splitter | int | None, rng: Generator) -> Plan:
+def own_plan(rows: Rows, splitter: Splitter | int | None, rng: Generator) -> Plan:
     """The plan of these rows alone, before any buffer."""
-    check_repeats(getattr(splitter, "repeats", None) or 1, rows.count)
+    _check_repeats(getattr(splitter, "repeats", None) or 1, rows.count)
     match splitter:
         case None:
             k, notes = affordable(rows, DEFAULT_FOLDS)
-            return _noted(cook(rows, k, rng), notes)
+            return _noted(own_plan(rows, k, rng), notes)
         case kfold() if rows.time:
             note = "The folds walk forward, once, since k-fold would train on the future."
-            return _noted(cook(rows, splitter.k, rng), [note])
+            return _noted(own_plan(rows, splitter.k, rng), [note])
         case kfold():
             return _kfold(rows, splitter, rng)
         case holdout():
@@ -50,7 +51,7 @@ def cook(rows: Rows, splitter: Splitter | int | None, rng: Generator) -> Plan:
             return _purged(rows, splitter, rng)
         case spatial():
             return _spatial(rows, splitter, rng)
-    return cook(rows, walk_forward(splitter) if rows.time else kfold(splitter), rng)  # type: ignore[arg-type]
+    return own_plan(rows, walk_forward(splitter) if rows.time else kfold(splitter), rng)  # type: ignore[arg-type]
 
 
 def affordable(rows: Rows, k: int) -> tuple[int, list[str]]:
@@ -61,6 +62,14 @@ def affordable(rows: Rows, k: int) -> tuple[int, list[str]]:
     if not 1 <= (most := len(moments) - moments.first) < k:
         return k, []
     return most, [f"Made {counted(most, 'fold')} instead of {k}: there are only {moments}."]
+
+
+def _check_repeats(repeats: int, rows: int) -> None:
+    if repeats > (most := min(_MOST_REPEATS, _MOST_LABELS // rows)):
+        raise InputError(
+            f"Cannot make {repeats:,} repeats of {counted(rows, 'row')}: the limit is {most:,}. "
+            "Use fewer; past 10 or so they barely move the score."
+        )
 
 
 def _joined(*parts: object) -> str:
@@ -118,7 +127,11 @@ def _holdout(rows: Rows, splitter: holdout, rng: Generator) -> Plan:
         rows.group and f"each {rows.group.noun} on one side",
         _horizon(rows),
     )
-    notes = too_large(rows, rounds[0].validation(0), "a holdout")
+    train, held = next(iter(rounds[0]))
+    notes = too_large(rows, held, "a holdout")
+    if rows.group and rows.time:
+        shares = shares_held(len(train), len(held), rows.count)
+        notes.append(f"The holdout is the latest rows of some groups: {shares}.")
     if repeats < splitter.repeats:
         notes.append(f"Made 1 repeat instead of {splitter.repeats}: the latest rows are the same each time.")
     return _noted(_plan(rows, rounds, "holdout", *words, stratified=stratified), notes)
@@ -161,7 +174,7 @@ def _purged(rows: Rows, splitter: purged, rng: Generator) -> Plan:
 
 
 def _spatial(rows: Rows, splitter: spatial, rng: Generator) -> Plan:
-    plan = cook(rows, splitter.k, rng)
+    plan = own_plan(rows, splitter.k, rng)
     words = _joined(f"blocks of side {splitter.size:g}", splitter.buffer and f"buffer {splitter.buffer:g}")
     how, _, asked = plan.description.rpartition(": ")
     return replace(plan, kind=plan.kind if rows.time else "spatial", description=f"{how}, {words}: {asked}")

@@ -46,17 +46,16 @@ def beyond(points: Array, train: Array, held: Array, buffer: float) -> Array:
 
 
 def _coordinate(data: Data, given: Any, axis: str) -> Array:
-    import pandas as pd
-
+    from foldwise.data.columns import as_floats
     from foldwise.data.declare import filled, read_column
 
-    role = f"the {axis} coordinate"
-    values = read_column(data.X if data.table is None else data.table, given, f"{axis} coordinate")
+    role = f"{axis} coordinate"
+    values = read_column(data.whole_table, given, role)
     values = filled(values, np.isin(np.arange(len(data)), data.unlabelled))
-    numbers: Array = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
+    numbers = as_floats(values)
     if len(text := values[np.isnan(numbers) & values.notna()]):
         raise InputError(
-            f"{quote(text.iloc[0])} is no number, as {role} must be. Use decimal degrees, or metres."
+            f"{quote(text.iloc[0])} is no number, as the {role} must be. Use decimal degrees, or metres."
         )
-    refuse_missing(~np.isfinite(numbers), values.name, f"{axis} coordinate")
+    refuse_missing(~np.isfinite(numbers), values.name, role)
     return numbers

@@ -1,6 +1,6 @@
 """Folds of rows that have an order in time. They are cut between moments, never inside one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ from foldwise.plan import Blocks, Partition, Round
 from foldwise.plan.rounds import label_type
 from foldwise.splits.folds import cuts
 from foldwise.splits.rows import Rows
-from foldwise.text import counted
+from foldwise.text import counted, listed
 
 _TRIES = 9  # in the bisection for a share of new groups at later times
 
@@ -61,10 +61,10 @@ class Moments:
         starts = np.flatnonzero(np.diff(np.maximum.accumulate(self.time.periods(self.ticks, period)))) + 1
         return starts[starts >= self.first]
 
-    def refuse(self, k: int, most: int, what: str, call: str) -> InputError:
-        fewer = f"Use cv=fw.{call}({most})" if most else "Use rows that span more time"
-        shorter = ", or a shorter horizon" if self.time.horizon else ""
-        return InputError(f"Cannot make {counted(k, 'fold')} {what} from {self}. {fewer}{shorter}.")
+    def remedy(self, fewer: str | None = None, period: Span | None = None) -> str:
+        """For too little time. `fewer` is the argument that asks for as many folds as there can be."""
+        spans = listed(filter(None, [period and "period", self.time.horizon and "horizon"]), last="or")
+        return f"Use {fewer or 'rows that span more time'}{f', or a shorter {spans}' if spans else ''}."
 
 
 def walk(
@@ -79,7 +79,11 @@ def walk(
     starts = moments.starts(period)
     if len(starts) < k:
         what = f"of {period} each" if period else "that walk forward"
-        raise moments.refuse(k, len(starts), what, "walk_forward")
+        # A whole call as the remedy would drop the splitter's other settings.
+        bare = not (window or period or (rows.group and rows.group.spatial))
+        fewer = f"cv=fw.walk_forward({len(starts)})" if bare else f"k={len(starts)}"
+        remedy = moments.remedy(fewer if len(starts) else None, period)
+        raise InputError(f"Cannot make {counted(k, 'fold')} {what} from {moments}. {remedy}")
     starts = starts[-k:] if period else _even_starts(moments, k)
     ends = moments.past(starts)
     begins = np.zeros(k, np.intp)
@@ -95,7 +99,8 @@ def walk(
 def purge(rows: Rows, moments: Moments, k: int, rng: Generator, embargo: Span | None = None) -> Round:
     """Each fold validates one stretch of time, and trains on both sides of it, clear of its labels."""
     if len(moments) < k:
-        raise moments.refuse(k, len(moments) if len(moments) > 1 else 0, "in blocks of time", "purged")
+        remedy = moments.remedy(f"k={len(moments)}" if len(moments) > 1 else None)
+        raise InputError(f"Cannot make {counted(k, 'fold')} in blocks of time from {moments}. {remedy}")
     bounds = np.array([0, *cuts(moments.sizes, np.arange(1, k) * rows.count // k), len(moments)])
     starts, stops = bounds[:-1], bounds[1:]
     last, known = moments.ticks[stops - 1], moments.known[stops - 1]
@@ -114,19 +119,18 @@ def purge(rows: Rows, moments: Moments, k: int, rng: Generator, embargo: Span | 
     return _of_new_groups(rows, folds, 1 / k, rng)
 
 
-def latest(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
+def latest(rows: Rows, moments: Moments, share: float, rng: Generator) -> tuple[Array, Array]:
     """The rows to train on, and the latest share of the rows."""
-    moments = Moments.of(rows)
     if moments.first >= len(moments):
-        shorter = ", or a shorter horizon" if moments.time.horizon else ""
         raise InputError(
             f"Cannot hold out the latest {share * 100:g}% of {moments}: nothing would be left to train on. "
-            f"Use rows that span more time{shorter}."
+            f"{moments.remedy()}"
         )
     start = cuts(moments.sizes, np.array([rows.count - round(share * rows.count)]), moments.first)
-    past = (np.zeros(1, np.intp), moments.past(start))
-    folds = _stretches(moments, [past], (start, np.array([len(moments)])))
-    return next(iter(_of_new_groups(rows, folds, share, rng)))
+    ticks = moments.time.ticks
+    train = np.flatnonzero(ticks < moments.ticks[moments.past(start)[0]])
+    split = train, np.flatnonzero(ticks >= moments.ticks[start[0]])
+    return split if rows.group is None else next(_groups_parted(rows, [split], share, rng))
 
 
 def latest_in_proportion(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
@@ -134,12 +138,13 @@ def latest_in_proportion(rows: Rows, share: float, rng: Generator) -> tuple[Arra
 
     In a full panel, a fifth of the time and of the groups gives 1 row to 16; a third of each gives 1 to 4.
     """
-    unused, splits = deepcopy(rng), [latest(rows, share, rng)]
+    moments, unused = Moments.of(rows), deepcopy(rng)  # every try takes the groups in the same order
+    splits = [latest(rows, moments, share, rng)]
     low, width, high = 0.0, share, 1.0
     while rows.group and len(splits) < _TRIES and abs(excess := _held(splits[-1]) - share) > share / 20:
         low, high = (low, width) if excess > 0 else (width, high)
         try:
-            splits.append(latest(rows, width := (low + high) / 2, deepcopy(unused)))
+            splits.append(latest(rows, moments, width := (low + high) / 2, deepcopy(unused)))
         except InputError:  # too few groups are left to train on
             break
     return min(splits, key=lambda split: abs(_held(split) - share))
@@ -174,16 +179,19 @@ def _stretches(
 
 
 def _of_new_groups(rows: Rows, folds: Blocks, share: float, rng: Generator) -> Blocks:
-    return folds if rows.group is None else Blocks.of(_parted(rows, folds, share, rng), rows.count)
+    return folds if rows.group is None else Blocks.of(_groups_parted(rows, folds, share, rng), rows.count)
 
 
-def _parted(rows: Rows, folds: Blocks, share: float, rng: Generator) -> Iterator[tuple[Array, Array]]:
+def _groups_parted(
+    rows: Rows, folds: Iterable[tuple[Array, Array]], share: float, rng: Generator
+) -> Iterator[tuple[Array, Array]]:
     """Give each group on both sides of a fold to one side, at the cost of `share` of the training rows."""
     units, count = rows.units, rows.unit_count
     queue = rng.permutation(count)
     for train, validation in folds:
-        trained = np.bincount(units[train], minlength=count)
-        validated = np.bincount(units[validation], minlength=count) > 0
+        train_units, validation_units = units[train], units[validation]
+        trained = np.bincount(train_units, minlength=count)
+        validated = np.bincount(validation_units, minlength=count) > 0
         both = queue[(validated & (trained > 0))[queue]]
         spent = np.cumsum(trained[both])
         taken = int(np.sum((spent - trained[both] / 2 <= share * len(train)) & (spent < len(train))))
@@ -195,6 +203,6 @@ def _parted(rows: Rows, folds: Blocks, share: float, rng: Generator) -> Iterator
                 )
             taken = 1
         validated[both[taken:]] = False
-        yield train[~validated[units[train]]], validation[validated[units[validation]]]
+        yield train.compress(~validated[train_units]), validation.compress(validated[validation_units])
         # Validated groups go to the back, so that the next fold takes others.
         queue = np.concatenate([queue[~validated[queue]], queue[validated[queue]]])

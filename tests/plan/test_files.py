@@ -187,6 +187,19 @@ def test_what_cannot_be_saved_or_found_is_explained(path):
     assert "holds a row more than once" in refusal(make_plan(rows(table=TABLE), [([0, 0], [1])]).save, path)
 
 
+def test_a_plan_is_saved_to_an_open_file_or_under_the_home_folder(path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(path.parent))
+    plan, text, binary = make_plan(rows(table=TABLE)), io.StringIO(), io.BytesIO()
+    for file in ("~/folds.csv", text, binary):
+        plan.save(file)
+    assert text.getvalue().encode() == binary.getvalue() == path.read_bytes()
+    assert loaded("~/folds.csv").fingerprint == plan.fingerprint
+    assert refusal(plan.save, None) == 'Cannot save a plan to "None". Give a path, or an open file.'
+    text.close()
+    assert "closed file" in refusal(plan.save, text)
+
+
 def test_times_that_cannot_be_compared_still_have_a_fingerprint(tmp_path):
     table = pd.DataFrame({"when": [pd.Timestamp("2024"), pd.Timestamp("2025", tz="UTC")] * 5})
     plan = make_plan(rows(table=table))
