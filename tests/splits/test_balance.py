@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from foldwise.splits import kfold, make_plan, set_aside
-from foldwise.splits.cover import cover
-from foldwise.splits.mend import mend
+from foldwise.splits.balance.integer_program import cover_by_program
+from foldwise.splits.balance.random_walk import cover_by_walk
 from foldwise.splits.rows import Rows
 from tests.splits.tables import as_lists, class_counts, from_counts, partition, refusal, rows
 
@@ -46,7 +46,7 @@ def test_small_cases_match_exhaustive_search():
     assert found[:, 1].sum() <= 1.01 * best[:, 1].sum()
 
 
-@pytest.mark.parametrize("repair", [cover, partial(mend, rng=np.random.default_rng(0))])
+@pytest.mark.parametrize("repair", [cover_by_program, partial(cover_by_walk, rng=np.random.default_rng(0))])
 def test_each_repair_alone_puts_classes_in_as_many_folds_as_search_does(repair):
     for counts, k in small_cases(15):
         tally = Rows.of(from_counts(counts)).tally

@@ -145,7 +145,7 @@ class Blocks(Round):
         return np.asarray(self.validates @ _label_counts(self.labels, self.trains.shape[1]))
 
     def uses(self, rows: Array) -> Array:
-        return self._marked((self.trains | self.validates).any(axis=0))[rows]
+        return self._marked(np.any(self.trains | self.validates, axis=0))[rows]
 
     def trains_on_earlier_rows(self) -> bool:
         rows, slots = np.arange(len(self.labels)), self.trains.shape[1] + 1  # the last takes the label -1

@@ -8,7 +8,7 @@ from foldwise.errors import InputError
 from foldwise.procedures.entry import Entry
 from foldwise.request import Request
 from foldwise.shortcuts import SHORTCUTS, Refit, claims
-from foldwise.splits.recipes import DEFAULT_FOLDS
+from foldwise.splits.own import DEFAULT_FOLDS
 from foldwise.text import counted
 
 MOST_FITS = 200_000_000  # with a shortcut

@@ -12,7 +12,7 @@ from foldwise.plan import Blocks, Plan
 from foldwise.splits import space
 from foldwise.splits.draw import draw, shares_held, too_large
 from foldwise.splits.foreign import positions
-from foldwise.splits.recipes import question
+from foldwise.splits.own import question
 from foldwise.splits.rows import Rows, generator, other_rows
 from foldwise.splits.splitters import read_share, spatial
 from foldwise.text import counted

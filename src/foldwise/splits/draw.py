@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from foldwise.data import Array
 from foldwise.errors import InputError
-from foldwise.splits import deal
+from foldwise.splits.balance import deal
 from foldwise.splits.rows import Rows, Tally, other_rows
 from foldwise.splits.time import latest_in_proportion
 from foldwise.text import listed

@@ -9,8 +9,8 @@ from foldwise.data import Array
 from foldwise.errors import InputError
 from foldwise.plan import Partition
 from foldwise.plan.rounds import label_type
-from foldwise.splits import deal
-from foldwise.splits.balance import Balancer
+from foldwise.splits.balance import deal
+from foldwise.splits.balance.balancer import Balancer
 from foldwise.splits.rows import Rows
 from foldwise.text import counted, listed
 

@@ -17,7 +17,7 @@ from foldwise.errors import InputError
 from foldwise.plan import Partition, Plan, Round
 from foldwise.splits import folds, time
 from foldwise.splits.draw import draw
-from foldwise.splits.recipes import DEFAULT_FOLDS, affordable
+from foldwise.splits.own import DEFAULT_FOLDS, affordable
 from foldwise.splits.rows import Rows, generator
 from foldwise.text import counted, listed
 

@@ -10,13 +10,11 @@ import numpy as np
 from foldwise.data import Array, Data, Groups
 from foldwise.data.rows import has_rows
 from foldwise.errors import InputError
-from foldwise.plan import Blocks, Plan
+from foldwise.plan import Blocks, Partition, Plan
 from foldwise.splits import space
 from foldwise.splits.aside import set_aside, usable_rows, with_test
-from foldwise.splits.check import check_weights
-from foldwise.splits.foreign import from_pairs, from_splitter
-from foldwise.splits.given import accepted
-from foldwise.splits.recipes import own_plan
+from foldwise.splits.foreign import accepted, from_pairs, from_splitter
+from foldwise.splits.own import own_plan
 from foldwise.splits.rows import Rows, generator
 from foldwise.splits.splitters import Splitter, holdout, kfold, leave_one_out, spatial
 from foldwise.text import counted
@@ -56,12 +54,12 @@ def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
         _require_its_rows(cv, table)
         plan = accepted(data, _with_its_test(data, cv, test))
     else:
-        plan = _made(data, cv, test)
-    check_weights(data, plan)
+        plan = _new_plan(data, cv, test)
+    _check_weights(data, plan)
     return replace(plan, table=table, groups=data.group.codes if data.group else None)
 
 
-def _made(data: Data, cv: Any, test: Any) -> Plan:
+def _new_plan(data: Data, cv: Any, test: Any) -> Plan:
     test_rows = set_aside(data, test)
     usable = usable_rows(data, test_rows, cv)
     if cv is None or isinstance(cv, Splitter | Real):
@@ -122,3 +120,19 @@ def _with_its_test(data: Data, plan: Plan, test: Any) -> Plan:
             "Leave test out."
         )
     return plan
+
+
+def _check_weights(data: Data, plan: Plan) -> None:
+    """Refuse a fit or a test on rows that all count for nothing."""
+    if data.weight is None or data.weight.all():
+        return
+    remedy = "Remove the rows of weight 0 from the table, so that the others are split."
+    if len(plan.test_rows) and not data.weight[plan.test_rows].any():
+        raise InputError(f"Every row of the test set has a weight of 0. {remedy}")
+    for folds in plan.rounds:
+        if isinstance(folds, Partition):  # one pass, however many folds
+            weighed = len(np.unique(folds.labels[(data.weight > 0) & (folds.labels >= 0)])) > 1
+        else:
+            weighed = all(data.weight[train].any() for train, _ in folds)
+        if not weighed:
+            raise InputError(f"Every row that one of the folds trains on has a weight of 0. {remedy}")

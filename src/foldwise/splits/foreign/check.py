@@ -37,22 +37,6 @@ def check_plan(data: Data, plan: Plan) -> None:
             _check_time(time, known, train, plan.test_rows, "The plan's test", purged=False)
 
 
-def check_weights(data: Data, plan: Plan) -> None:
-    """Refuse a fit or a test on rows that all count for nothing."""
-    if data.weight is None or data.weight.all():
-        return
-    remedy = "Remove the rows of weight 0 from the table, so that the others are split."
-    if len(plan.test_rows) and not data.weight[plan.test_rows].any():
-        raise InputError(f"Every row of the test set has a weight of 0. {remedy}")
-    for folds in plan.rounds:
-        if isinstance(folds, Partition):  # one pass, however many folds
-            weighed = len(np.unique(folds.labels[(data.weight > 0) & (folds.labels >= 0)])) > 1
-        else:
-            weighed = all(data.weight[train].any() for train, _ in folds)
-        if not weighed:
-            raise InputError(f"Every row that one of the folds trains on has a weight of 0. {remedy}")
-
-
 def _check_aside(plan: Plan, folds: Round) -> None:
     if not len(plan.test_rows):
         return

@@ -17,7 +17,7 @@ _MOST_CHOICES = 16
 _NOISE = 0.15  # the share of steps that move any holder, not the least harmful one
 
 
-def mend(tally: Tally, folds: Array, k: int, rng: Generator) -> Array:
+def cover_by_walk(tally: Tally, folds: Array, k: int, rng: Generator) -> Array:
     """`folds` with some units moved, so that fewer classes are absent from a fold where it finds a way."""
     classes_of = Segments.sized(tally.classes, np.bincount(tally.units, minlength=len(folds)))
     holders_of = Segments.sized(tally.units[np.argsort(tally.classes, kind="stable")], tally.holders)

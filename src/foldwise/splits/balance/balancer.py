@@ -11,10 +11,10 @@ import numpy as np
 from numpy.random import Generator
 
 from foldwise.data import Array
-from foldwise.splits.cover import cover
-from foldwise.splits.deal import in_turns
-from foldwise.splits.exchange import TIE, Exchange, Scales
-from foldwise.splits.mend import mend
+from foldwise.splits.balance.deal import in_turns
+from foldwise.splits.balance.exchange import TIE, Exchange, Imbalance
+from foldwise.splits.balance.integer_program import cover_by_program
+from foldwise.splits.balance.random_walk import cover_by_walk
 from foldwise.splits.rows import Tally
 
 _POOL = 96  # items that are exchanged at a time
@@ -26,12 +26,14 @@ _STILL_GOOD = 0.1  # the error that a repeat may add in order to differ from the
 
 
 class Balancer:
+    """Puts the units of a tally in k folds."""
+
     def __init__(self, tally: Tally, k: int, rng: Generator) -> None:
         self.tally, self.k, self.rng, self.count = tally, k, rng, len(tally.sizes)
         totals = tally.summed(np.zeros(self.count, np.intp), 1)[0]
         # Where each row has one class, even shares imply even sizes, and size only breaks ties.
-        self.scales = Scales(totals, k, size_weight=0.01 if totals[:-1].sum() == totals[-1] else 2)
-        self.enough = self.scales.cost_of(_EVEN_ENOUGH) if self.count > _FEW_UNITS else 0
+        self.imbalance = Imbalance(totals, k, size_weight=0.01 if totals[:-1].sum() == totals[-1] else 2)
+        self.enough = self.imbalance.cost_of(_EVEN_ENOUGH) if self.count > _FEW_UNITS else 0
         self.unavoidable = int(np.maximum(k - tally.holders[tally.holders > 0], 0).sum())
 
     def repeats(self, count: int) -> Iterator[Array]:
@@ -52,9 +54,10 @@ class Balancer:
             yield folds
 
     def _best(self) -> Array:
+        """The best of a few improved deals, repaired if a class is absent where it need not be."""
         starts = _STARTS if self.k < self.count <= _FEW_UNITS else 1
         folds = min((self._improved(self._dealt()) for _ in range(starts)), key=self._grade)
-        for repair in (partial(mend, rng=self.rng), cover):
+        for repair in (partial(cover_by_walk, rng=self.rng), cover_by_program):
             if self._grade(folds)[0] <= self.unavoidable:
                 return folds
             folds = min(folds, self._improved(repair(self.tally, folds, self.k).copy()), key=self._grade)
@@ -64,12 +67,12 @@ class Balancer:
 
     def _grade(self, folds: Array) -> tuple[int, float]:
         table = self.tally.summed(folds, self.k)
-        return self.scales.faults(table), round(self.scales.cost(table), 12)
+        return self.imbalance.faults(table), round(self.imbalance.cost(table), 12)
 
     @cached_property
     def _weights(self) -> Array:
         """The largest share of a class, or of all rows, that each unit holds."""
-        tally, totals = self.tally, self.scales.totals
+        tally, totals = self.tally, self.imbalance.totals
         weights: Array = tally.sizes / totals[-1]
         np.maximum.at(weights, tally.units, tally.counts / totals[tally.classes])
         return weights
@@ -90,21 +93,22 @@ class Balancer:
         return in_turns(order, self.k, self.rng if self.count <= _POOL else None)
 
     def _improved(self, folds: Array) -> Array:
+        """After exchanges: of all units at once if they are few, or else of one pool after another."""
         if self.count == self.k:
             return folds
         if self.count <= _POOL:
             return self._exchange(folds).descend(self.enough).folds.astype(folds.dtype)
         table, idle = self.tally.summed(folds, self.k), 0
         for share in self._shares():
-            before = self.scales.faults(table), self.scales.cost(table)
+            before = self.imbalance.faults(table), self.imbalance.cost(table)
             if idle == 3 or (before[0] <= self.unavoidable and before[1] <= self.enough):
                 break
             items, homes = self._pool(folds, table, share)
             counts = self.tally.summed(items, len(homes) + 1)[:-1]
-            exchange = Exchange(counts, homes, table, self.scales).descend(self.enough)
+            exchange = Exchange(counts, homes, table, self.imbalance).descend(self.enough)
             pooled, table = items < len(homes), exchange.table
             folds[pooled] = exchange.folds[items[pooled]]
-            stuck = self.scales.faults(table) == before[0] and self.scales.cost(table) > 0.9 * before[1]
+            stuck = self.imbalance.faults(table) == before[0] and self.imbalance.cost(table) > 0.9 * before[1]
             idle = idle + 1 if stuck and not share else 0
         return folds
 
@@ -137,7 +141,7 @@ class Balancer:
         return items, homes
 
     def _exchange(self, folds: Array) -> Exchange:
-        return Exchange(self._items, folds, self.tally.summed(folds, self.k), self.scales)
+        return Exchange(self._items, folds, self.tally.summed(folds, self.k), self.imbalance)
 
     @cached_property
     def _items(self) -> Array:
@@ -146,7 +150,7 @@ class Balancer:
     def _swaps(self, folds: Array, error: float) -> Iterator[Array]:
         """The partitions one swap away that add no fault and at most this error, the best first."""
         faults, costs = self._exchange(folds).prices()
-        good = ((faults <= 0) & (costs <= self.scales.cost_of(error)))[:, self.k :]
+        good = ((faults <= 0) & (costs <= self.imbalance.cost_of(error)))[:, self.k :]
         ones, others = np.nonzero(np.triu(good & (folds[:, None] != folds)))
         for at in np.argsort(np.rint(costs[ones, others + self.k] / TIE), kind="stable"):
             swapped = folds.copy()

@@ -1,89 +1,21 @@
-"""Folds that were made elsewhere: by a scikit-learn splitter, or as pairs of rows."""
+"""Pairs of training and validation rows, checked and held as compactly as they allow."""
 
-import warnings
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from foldwise.data import Array, Data, take
+from foldwise.data import Array, Data
 from foldwise.errors import InputError
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.plan.plan import shape
 from foldwise.plan.rounds import label_type
 from foldwise.splits.rows import other_rows
-from foldwise.text import counted, plain
-
-_MOST_SPLITS = 1_000_000
-
-
-def from_splitter(data: Data, splitter: Any, kept: Array | None) -> Plan:
-    """The folds that a splitter makes of the rows `kept`, or of all."""
-    name = type(splitter).__name__
-    # A copy leaves the user's RandomState where it was, and can take the study's seed.
-    splitter = deepcopy(splitter)
-    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
-        splitter.random_state = data.seed
-    if hasattr(splitter, "test_fold"):
-        splitter = _predefined(splitter, len(data), kept)
-    rounds = _rounds(splitter, data, kept)
-    rounds = rounds if kept is None else [folds.placed(kept, len(data)) for folds in rounds]
-    return replace(_plan(rounds, len(data), f"by {name}"), stratified="Stratified" in name)
-
-
-def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
-    from foldwise.splits.known import known_partitions  # with all of sklearn.model_selection
-
-    count, truth = len(data if kept is None else kept), data.truth
-    # A split for each row is always allowed, for leave-one-out.
-    if (splits := _count_splits(splitter, count)) > max(_MOST_SPLITS, count):
-        raise InputError(
-            f"{type(splitter).__name__} makes {splits:,} splits, and the limit is {_MOST_SPLITS:,}. "
-            "Use fewer, or cv=5."
-        )
-    if known := known_partitions(
-        splitter, count, lambda: truth if kept is None else truth and truth.take(kept)
-    ):
-        return list(known)
-    given = [data.X, data.y, data.group and data.group.codes]
-    given = given if kept is None else [take(each, kept) for each in given]
-    try:
-        with warnings.catch_warnings():
-            # Whether the groups were obeyed is checked on the folds themselves.
-            warnings.filterwarnings("ignore", "The groups parameter is ignored")
-            return list(rounds_of(splitter.split(*given), count))
-    except InputError:
-        raise
-    except (ValueError, IndexError, TypeError) as error:
-        remedy = (
-            "Declare them with group=." if "'groups'" in str(error) else "Change it, or give cv as a number."
-        )
-        fact = f"{type(splitter).__name__} cannot split these rows"
-        raise InputError(f"{fact}: {plain(error).rstrip('.')}. {remedy}") from error
-
-
-def _count_splits(splitter: Any, rows: int) -> int:
-    """0 where that takes more than the number of rows to tell."""
-    try:
-        return int(splitter.get_n_splits(np.empty((rows, 0))))
-    except Exception:
-        return 0
-
-
-def _predefined(splitter: Any, total: int, kept: Array | None) -> Any:
-    """A PredefinedSplit numbers the rows of the whole table, whatever rows it is shown."""
-    if len(splitter.test_fold) != total:
-        raise InputError(
-            f"{type(splitter).__name__} has {counted(len(splitter.test_fold), 'fold number')}, and the data "
-            f"has {counted(total, 'row')}. Give one for each row."
-        )
-    return splitter if kept is None else type(splitter)(splitter.test_fold[kept])
+from foldwise.text import counted
 
 
 def from_pairs(data: Data, pairs: Any) -> Plan:
-    return _plan(list(rounds_of(pairs, len(data))), len(data), "as given")
+    return plan_of(list(rounds_of(pairs, len(data))), len(data), "as given")
 
 
 def rounds_of(pairs: Iterable[Any], total: int) -> Iterator[Round]:
@@ -157,7 +89,7 @@ def _round(pairs: list[tuple[Array | None, Array]], validated: Array) -> Round:
     return Listed(tuple((other_rows(total, held) if train is None else train, held) for train, held in pairs))
 
 
-def _plan(rounds: list[Round], total: int, source: str) -> Plan:
+def plan_of(rounds: list[Round], total: int, source: str) -> Plan:
     if not rounds:
         raise InputError(
             "cv gave no splits. If it is a generator, it was used up before: "

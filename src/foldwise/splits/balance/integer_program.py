@@ -10,7 +10,7 @@ _MOST_VARIABLES = 600
 _MOST_NODES = 200
 
 
-def cover(tally: Tally, folds: Array, k: int) -> Array:
+def cover_by_program(tally: Tally, folds: Array, k: int) -> Array:
     """`folds` with some units moved so that the fewest classes are absent from a fold."""
     from scipy import sparse
     from scipy.optimize import Bounds, LinearConstraint, milp

@@ -12,8 +12,10 @@ TIE = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
-class Scales:
-    """Weighs a table of folds x (classes, then all rows). Its faults come first, and then its cost."""
+class Imbalance:
+    """Grades a table of folds x (classes, then all rows): first by its faults, which are empty folds and
+    absent classes, and then by its cost, the squared error of the folds' shares.
+    """
 
     totals: Array
     k: int
@@ -44,23 +46,28 @@ class Scales:
 class Exchange:
     """Items that may change folds, in a `table` that may also hold rows that stay put."""
 
-    def __init__(self, items: Array, folds: Array, table: Array, scales: Scales) -> None:
-        self.items, self.folds, self.table, self.scales = items, folds.astype(np.intp), table.copy(), scales
-        self._shares = items * scales.scale
+    def __init__(self, items: Array, folds: Array, table: Array, imbalance: Imbalance) -> None:
+        self.items, self.folds, self.table, self.imbalance = (
+            items,
+            folds.astype(np.intp),
+            table.copy(),
+            imbalance,
+        )
+        self._shares = items * imbalance.scale
         self._products = self._shares @ self._shares.T
         self._holds = (items > 0).astype(float)
         self._each = np.arange(len(items))
 
     def descend(self, enough: float) -> "Exchange":
         """Make the best change until none helps, or the cost is low `enough` with no fault to mend."""
-        count, k = len(self.items), self.scales.k
+        count, k = len(self.items), self.imbalance.k
         for _ in range(4 * count):
             faults, costs = self.prices()
             fewest = faults.min()
             if fewest < 0 or faults.any():
                 costs[faults > fewest] = np.inf
             least = costs.min()
-            if fewest == 0 and (least > -TIE or self.scales.cost(self.table) <= enough):
+            if fewest == 0 and (least > -TIE or self.imbalance.cost(self.table) <= enough):
                 break
             item, choice = divmod(int(np.argmax(costs <= least + TIE)), k + count)
             if choice < k:
@@ -72,12 +79,12 @@ class Exchange:
     def prices(self) -> tuple[Array, Array]:
         """The change in faults and in cost: each item's move to each fold, then its swap with each item."""
         # Moving x from fold a to fold b changes the sum of squares by 2x·(b - a + x).
-        pulls = self._shares @ (self.table * self.scales.scale).T
+        pulls = self._shares @ (self.table * self.imbalance.scale).T
         moves = 2 * (pulls + (self._products.diagonal() - pulls[self._each, self.folds])[:, None])
         costs = self._with_swaps(moves, 2 * self._products)
 
-        alone = (self.items == self.table[self.folds]) * self._holds * self.scales.penalty
-        lacking = (self.table == 0) * self.scales.penalty
+        alone = (self.items == self.table[self.folds]) * self._holds * self.imbalance.penalty
+        lacking = (self.table == 0) * self.imbalance.penalty
         if not (alone.any() or lacking.any()):
             return np.zeros(1), costs
         moves = alone.sum(axis=1)[:, None] - self._holds @ lacking.T

@@ -1,4 +1,4 @@
-"""Plans that foldwise did not make here: used as they are, once they are shown to obey what was declared."""
+"""A plan from elsewhere is used as it is, once it is shown to obey what was declared."""
 
 from dataclasses import replace
 
@@ -8,8 +8,8 @@ from foldwise.data import Array, Data
 from foldwise.errors import InputError
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.plan.rounds import renumbered
-from foldwise.splits.check import check_plan, declared
-from foldwise.splits.recipes import question
+from foldwise.splits.foreign.check import check_plan, declared
+from foldwise.splits.own import question
 from foldwise.splits.rows import Rows
 
 

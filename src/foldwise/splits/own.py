@@ -1,4 +1,4 @@
-"""What each splitter makes of the rows, and how that is put in words."""
+"""What each of foldwise's own splitters makes of the rows, and how that is put in words."""
 
 from dataclasses import replace
 
