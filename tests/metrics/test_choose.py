@@ -7,7 +7,9 @@ from functools import partial
 import numpy as np
 import pytest
 from sklearn import metrics as sk
+from sklearn.dummy import DummyClassifier
 
+import foldwise as fw
 from foldwise.data import Truth
 from foldwise.errors import InputError
 from foldwise.metrics import metric
@@ -36,6 +38,12 @@ def names(*args, **kwargs):
 )
 def test_defaults(truth, expected):
     assert names(None, truth, FOLDS) == expected.split()
+
+
+def test_rows_with_no_target_make_no_class_rare():
+    y = np.where(np.arange(200) < 40, np.arange(200) % 2, np.nan)
+    result = fw.Study(np.arange(200.0)[:, None], y, cv=2, infer=False).run(DummyClassifier())
+    assert list(result) == ["roc_auc", "log_loss", "accuracy"]
 
 
 def test_a_default_that_cannot_be_had_is_left_out_with_the_reason():

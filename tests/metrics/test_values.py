@@ -135,6 +135,22 @@ def test_the_positive_class_may_be_the_first(output):
     assert recall == pytest.approx(sk.recall_score(wanted, outputs["predict"][0] == 0))
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("decimals", [1, 12])
+def test_long_and_short_folds_rank_alike_with_and_without_ties(decimals, weighted):
+    sizes = [6000, 40, 5001, 33]
+    truth, outputs = made_up("binary", sum(sizes), decimals=decimals)
+    plan, weight = plan_of(np.repeat(range(4), sizes)), np.resize(WEIGHT, sum(sizes)) if weighted else None
+    batch, scores = batch_of(truth, outputs, plan, weight), outputs["decision_function"][1]
+    for name, function in ("roc_auc", sk.roc_auc_score), ("average_precision", sk.average_precision_score):
+        each = catalogue("two classes")[name]
+        expected = [
+            function(truth.values[rows], scores[rows], sample_weight=weight[rows] if weighted else None)
+            for _, rows in plan
+        ]
+        np.testing.assert_allclose(each.folds(each.tally(batch))[1], expected, 1e-12)
+
+
 def test_auc_is_the_mean_of_the_folds_that_define_it():
     truth = Truth("classification", np.array([0, 1, 0, 1, 0, 0]), np.arange(2), 1)
     outputs = {"decision_function": np.array([[0.0, 1, 5, 5, 8, 9]])}

@@ -14,7 +14,7 @@ from foldwise.errors import InputError
 from foldwise.metrics import Batch, metric
 from foldwise.metrics.catalogue import catalogue, kind_of
 from foldwise.plan import Listed, Plan
-from foldwise.stats import estimate
+from foldwise.stats import Method, Sample, check_interval, estimate
 from tests.metrics.cases import KINDS, batch_of, chosen, made_up, one_by_one, plan_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -29,9 +29,13 @@ def single(rows):
     return listed([(np.arange(0), np.arange(rows))], rows, "test")
 
 
+def score_of(each, batch, plan, training=None, **options):
+    return estimate(Sample.of(each, batch, plan, training), Method(batch, plan, **options))
+
+
 def scored(name, truth, outputs, plan, weight=None, **options):
     (each,), _ = chosen(name, truth, plan, outputs, weight)
-    return estimate(each, batch_of(truth, outputs, plan, weight), plan, **options)
+    return score_of(each, batch_of(truth, outputs, plan, weight), plan, **options)
 
 
 def of_losses(losses, plan, training=None, **options):
@@ -42,7 +46,7 @@ def of_losses(losses, plan, training=None, **options):
     def batch(values):
         return Batch(truth, segments, {"predict": np.atleast_2d(values)[repeats, segments.rows][None]})
 
-    return estimate(
+    return score_of(
         MAE, batch(losses), plan, training=None if training is None else batch(training), **options
     )
 
@@ -57,7 +61,8 @@ def test_a_rows_contribution_is_the_slope_of_the_score_in_its_weight(kind):
     weight, plan = np.linspace(0.5, 2, 30), single(30)
     for each in catalogue(kind_of(truth)).values():
         batch = batch_of(truth, outputs, plan, weight)
-        moves = each.contributions(batch, each.tally(batch), plan.starts)
+        tally, moves = each.tally_with_contributions(batch, plan.starts)
+        assert np.array_equal(tally, each.tally(batch)), each.name
         if each.name == "max_error":
             assert moves is None
             continue
@@ -141,7 +146,7 @@ def test_corrected_t_is_nadeau_and_bengios():
     margin = stats.t.ppf(0.975, 9) * np.std(score.folds, ddof=1) * np.sqrt(1 / 10 + 12 / 48)
     assert (score.low, score.high) == pytest.approx((score.mean - margin, score.mean + margin))
     with pytest.raises(InputError, match='interval="boot" is unknown'):
-        scored("mae", truth, outputs, plan, interval="boot")
+        check_interval("boot")
 
 
 def test_a_perfect_score_is_as_sure_as_its_units_allow():
@@ -200,7 +205,7 @@ def test_every_metric_has_an_interval_around_its_value_on_every_plan(kind, plan)
     batch = batch_of(truth, outputs, plan, np.minimum(ROWS % 7, 3.0))
     for number, each in enumerate(catalogue(kind_of(truth)).values()):
         roles = [{}, {"groups": ROWS % 30}, {"times": ROWS // 2}][number % 3]
-        score = estimate(each, batch, plan, training=batch, **roles)
+        score = score_of(each, batch, plan, training=batch, **roles)
         if plan.kind == "leave_one_out" and not each.pools(plan):
             assert score.defined == 0
             assert np.isnan([score.value, score.low, score.high, score.mean]).all()

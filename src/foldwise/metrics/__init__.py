@@ -1,6 +1,6 @@
 """Metrics: stored predictions in, scores out, for many candidates and folds at once."""
 
-from foldwise.metrics.base import Metric, leaves_one_out, walks_forward
+from foldwise.metrics.base import Metric, leaves_one_out
 from foldwise.metrics.batch import Batch
 from foldwise.metrics.catalogue import plain_name
 from foldwise.metrics.choose import choose_metrics
@@ -19,5 +19,4 @@ __all__ = [
     "plain_name",
     "require_direction",
     "sklearn_twin",
-    "walks_forward",
 ]

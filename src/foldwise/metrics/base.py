@@ -63,12 +63,11 @@ class Metric(ABC):
     def average(self, tally: Array) -> Array:
         return np.where(np.isnan(tally).any(axis=(1, 2)), np.nan, mean_of_defined(self.folds(tally)))
 
-    def contributions(self, batch: Batch, tally: Array, starts: Array) -> Array | None:
-        """How far each entry of a one-candidate batch moves the score of its repeat, to first order.
-
-        Repeat i is segments `starts[i]` up to `starts[i + 1]`. None where there is no row-wise form.
+    def tally_with_contributions(self, batch: Batch, starts: Array) -> tuple[Array, Array | None]:
+        """The tally of a one-candidate batch, and how far each entry moves its repeat's score, to first
+        order, or None where there is no row-wise form. Repeat i is segments `starts[i]` to `starts[i + 1]`.
         """
-        return None
+        return self.tally(batch), None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,14 +75,34 @@ class Pooling(Metric):
     """A metric whose tallies merge into the tally of all their rows."""
 
     @abstractmethod
-    def influence(self, batch: Batch, tally: Array) -> Array | None:
-        """How far each entry moves the score of its own segment: 1 x entries."""
+    def terms(self, batch: Batch) -> Array:
+        """What each entry has by itself, such as its error. The next two read it, and leave it as it is."""
+
+    @abstractmethod
+    def total(self, batch: Batch, terms: Array) -> Array:
+        """The tally."""
+
+    @abstractmethod
+    def influence(self, batch: Batch, terms: Array, tally: Array) -> Array | None:
+        """How far each entry moves the score of its own segment, for each unit of its weight: 1 x entries."""
+
+    @np.errstate(all="ignore")
+    def tally(self, batch: Batch) -> Array:
+        return self.total(batch, self.terms(batch))
+
+    @np.errstate(all="ignore")
+    def tally_with_contributions(self, batch: Batch, starts: Array) -> tuple[Array, Array | None]:
+        terms = self.terms(batch)
+        tally = self.total(batch, terms)
+        moves = self.influence(batch.joined(starts), terms, self.merge(tally, starts))
+        return tally, None if moves is None else batch.weigh(moves)[0]
 
     def merge(self, tally: Array, starts: Array) -> Array:
         return np.add.reduceat(tally, starts[:-1], axis=1)
 
     def pools(self, plan: Plan) -> bool:
-        return not walks_forward(plan)
+        # Pooling folds that follow each other in time would credit a model with the trend.
+        return not plan.walks_forward
 
     def value(self, tally: Array, plan: Plan) -> Array:
         return self.average(self.merge(tally, plan.starts) if self.pools(plan) else tally)
@@ -91,26 +110,13 @@ class Pooling(Metric):
     def pooled(self, tally: Array) -> Array:
         return self.average(self.merge(tally, np.array([0, tally.shape[1]])))
 
-    def contributions(self, batch: Batch, tally: Array, starts: Array) -> Array | None:
-        with np.errstate(all="ignore"):
-            moves = self.influence(batch.joined(starts), self.merge(tally, starts))
-        return None if moves is None else moves[0]
-
-
-def walks_forward(plan: Plan) -> bool:
-    """Whether the folds follow each other in time, where pooling would credit a model with the trend."""
-    if plan.kind != "custom":
-        return plan.kind == "walk_forward"
-    # Such as scikit-learn's TimeSeriesSplit, for which the order of the rows is the order in time.
-    return len(plan) > 1 and all(train.max(initial=0) < rows.min(initial=plan.rows) for train, rows in plan)
-
 
 def one_row_folds(plan: Plan) -> bool:
     return bool(plan.validation_sizes.max() == 1)
 
 
 def leaves_one_out(plan: Plan) -> bool:
-    return plan.kind == "leave_one_out" or (one_row_folds(plan) and not walks_forward(plan))
+    return plan.kind == "leave_one_out" or (one_row_folds(plan) and not plan.walks_forward)
 
 
 def mean_of_defined(values: Array) -> Array:
@@ -119,10 +125,10 @@ def mean_of_defined(values: Array) -> Array:
     return ratio(values.sum(axis=-1, where=defined), defined.sum(axis=-1))
 
 
+@np.errstate(all="ignore")
 def ratio(above: Array, below: Array, otherwise: float = np.nan) -> Array:
     """`above / below`, and `otherwise` where `below` is 0."""
-    with np.errstate(all="ignore"):
-        return np.where(below == 0, otherwise, above / below)
+    return np.where(below == 0, otherwise, above / below)
 
 
 def side_by_side(*parts: Array) -> Array:

@@ -32,8 +32,11 @@ class Batch:
         span = slice(bounds[0], bounds[-1])
         rows, targets = scored.rows[span], None
         if any(candidate.shuffle for candidate in request.candidates):
-            sources = [each.shuffle()[rows] if each.shuffle else rows for each in request.candidates]
-            targets = truth.values[np.stack(sources)]
+            targets = np.empty(
+                (len(request.candidates), len(rows), *truth.values.shape[1:]), truth.values.dtype
+            )
+            for each, own in zip(request.candidates, targets, strict=True):
+                own[:] = truth.values.take(each.shuffle().take(rows) if each.shuffle else rows, axis=0)
         outputs = {output: values[:, span] for output, values in predictions.values.items()}
         segments = Segments(rows, bounds - bounds[0])
         return cls(truth, segments, outputs, request.data.weight, targets, ~predictions.succeeded)
@@ -48,7 +51,7 @@ class Batch:
     @cached_property
     def w(self) -> Array | None:
         """The entries' weights."""
-        return None if self.weight is None else self.weight[self.segments.rows].astype(float, copy=False)
+        return None if self.weight is None else self.weight.take(self.segments.rows).astype(float, copy=False)
 
     @cached_property
     def sizes(self) -> Array:
@@ -84,14 +87,17 @@ class Batch:
     def head(self, count: int) -> "Batch":
         """The first `count` segments."""
         bounds = self.segments.bounds[: count + 1]
-        first = self.take(np.arange(bounds[-1]))
-        return replace(first, segments=Segments(first.segments.rows, bounds))
+        return self.regrouped(Segments(np.arange(bounds[-1]), bounds))
 
     def take(self, entries: Array) -> "Batch":
         """These entries, in rising order, each in the segment where it was."""
-        outputs = {output: values[:, entries] for output, values in self.outputs.items()}
-        segments = Segments(self.segments.rows[entries], entries.searchsorted(self.segments.bounds))
-        return Batch(self.truth, segments, outputs, self.weight, self.y[:, entries])
+        return self.regrouped(Segments(entries, entries.searchsorted(self.segments.bounds)))
+
+    def regrouped(self, entries: Segments) -> "Batch":
+        """New segments, which list the entries that they are made of."""
+        outputs = {output: values.take(entries.rows, axis=1) for output, values in self.outputs.items()}
+        segments = Segments(self.segments.rows.take(entries.rows), entries.bounds)
+        return Batch(self.truth, segments, outputs, self.weight, self.y.take(entries.rows, axis=1))
 
 
 def columns(values: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from foldwise.data import Data, Truth
+from foldwise.data import Array, Data, Truth
 from foldwise.errors import InputError
 from foldwise.metrics.base import Metric
 from foldwise.metrics.catalogue import Kind, catalogue, kind_of, plain_name
@@ -33,7 +33,9 @@ def choose_metrics(
     truth = data.truth
     assert truth is not None
     metrics, notes = [], []
-    for metric in _defaults(truth, plan) if asked is None else _asked(asked, truth):
+    for metric in (
+        _defaults(truth, np.r_[plan.test_rows, data.unlabelled]) if asked is None else _asked(asked, truth)
+    ):
         if isinstance(metric, Function):
             metric = tried(metric, data, plan, available)
         obstacle = _lacking(metric, available) or metric.obstacle(data, plan)
@@ -48,11 +50,12 @@ def choose_metrics(
     return tuple(metrics), tuple(notes)
 
 
-def _defaults(truth: Truth, plan: Plan) -> list[Metric]:
+def _defaults(truth: Truth, unseen: Array) -> list[Metric]:
+    """The `unseen` rows have no say in whether a class is rare."""
     kind = kind_of(truth)
     names = _DEFAULTS[kind]
     if kind == "two classes":
-        share = np.delete(truth.values, plan.test_rows).mean()
+        share = np.delete(truth.values, unseen).mean()
         names += ("average_precision", "f1") if min(share, 1 - share) < _RARE else ()
     return [catalogue(kind)[name] for name in names]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import prod
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -31,17 +32,28 @@ class Counts(Pooling):
     stepped: bool = True
     by_class: bool = True
 
-    def tally(self, batch: Batch) -> Array:
+    def terms(self, batch: Batch) -> Array:
+        """Three parts, for the hits, the true and the predicted rows. With labels, they mark those that an
+        entry adds to. With classes, they name the one, and a spare last class takes what adds to none.
+        """
+        true, predicted = np.broadcast_arrays(batch.y, self.read(batch))
         if batch.truth.task == "multilabel":
-            return side_by_side(*(batch.add(batch.weigh(marks)) for marks in self._marks(batch)))
-        cells = self._cells(batch)
-        shape = len(cells[0]), len(batch.segments), 3, _classes(batch) + 1
-        weights = None if batch.w is None else np.broadcast_to(batch.w, cells.shape).ravel()
-        counts = np.bincount(cells.ravel(), weights, np.prod(shape)).reshape(shape)
+            return np.array([(true == 1) & (predicted == 1), true == 1, predicted == 1])
+        spare = _classes(batch)
+        order = np.array([1, 0, 2]) if batch.truth.positive == 0 else np.arange(spare + 1)
+        return order.take([np.where(true == predicted, true, spare), true, predicted])
+
+    def total(self, batch: Batch, terms: Array) -> Array:
+        if batch.truth.task == "multilabel":
+            return side_by_side(*(batch.add(batch.weigh(marks)) for marks in terms))
+        shape = terms.shape[1], len(batch.segments), 3, _classes(batch) + 1
+        weights = None if batch.w is None else np.broadcast_to(batch.w, terms.shape).ravel()
+        counts = np.bincount(_cells(batch, terms).ravel(), weights, prod(shape)).reshape(shape)
         return counts[..., :-1].astype(float).reshape(*shape[:2], -1)
 
     def folds(self, tally: Array) -> Array:
-        hits, true, predicted = np.moveaxis(tally.reshape(*tally.shape[:-1], 3, -1), -2, 0)
+        counts = tally.reshape(*tally.shape[:-1], 3, -1)
+        hits, true, predicted = counts[..., 0, :], counts[..., 1, :], counts[..., 2, :]
         if self.over == "micro":
             return self.formula(hits.sum(axis=-1), true.sum(axis=-1), predicted.sum(axis=-1))
         scores = self.formula(hits, true, predicted)
@@ -52,13 +64,13 @@ class Counts(Pooling):
             return ratio(np.nansum(scores * true, axis=-1), true.sum(axis=-1))
         return scores[..., -1] if self.over == "binary" else scores
 
-    def influence(self, batch: Batch, tally: Array) -> Array:
+    def influence(self, batch: Batch, terms: Array, tally: Array) -> Array:
         slopes = self._slopes(tally[0]).reshape(1, len(batch.segments), 3, -1)
         if batch.truth.task == "multilabel":
-            moves = [marks * batch.spread(slopes[:, :, i]) for i, marks in enumerate(self._marks(batch))]
-            return batch.weigh(np.sum(moves, axis=(0, 3)))
+            moves = (marks * batch.spread(slopes[:, :, part]) for part, marks in enumerate(terms))
+            return np.asarray(sum(each.sum(axis=-1) for each in moves))
         padded = np.concatenate([slopes, np.zeros_like(slopes[..., :1])], axis=-1)
-        return batch.weigh(padded.ravel()[self._cells(batch)].sum(axis=0))
+        return np.asarray(padded.take(_cells(batch, terms)).sum(axis=0))
 
     def _slopes(self, tally: Array) -> Array:
         """The score's slope in each count, by central differences. No row adds to a count of 0."""
@@ -69,19 +81,12 @@ class Counts(Pooling):
             slopes.append(up - down)
         return ratio(np.hstack(slopes), 2 * _STEP * tally, 0)
 
-    def _marks(self, batch: Batch) -> tuple[Array, Array, Array]:
-        true, predicted = batch.y == 1, self.read(batch) == 1
-        return true & predicted, true, predicted
 
-    def _cells(self, batch: Batch) -> Array:
-        """The three counts that each entry adds to, where a spare last class takes what adds to none."""
-        spare, true, predicted = _classes(batch), batch.y, self.read(batch)
-        order = np.array([1, 0, 2]) if batch.truth.positive == 0 else np.arange(spare + 1)
-        true, predicted = order[true], order[predicted]
-        cells = np.arange(len(predicted))[:, None] * len(batch.segments) + batch.segments.owners
-        first = cells * 3 * (spare + 1)
-        hits = np.where(true == predicted, true, spare)
-        return np.array([first + hits, first + (spare + 1) + true, first + 2 * (spare + 1) + predicted])
+def _cells(batch: Batch, classes: Array) -> Array:
+    """Where each entry's three classes are counted, in a flat candidates x segments x 3 x classes."""
+    shape = classes.shape[1], len(batch.segments), 3
+    firsts = np.arange(prod(shape)).reshape(shape).transpose(2, 0, 1) * (_classes(batch) + 1)
+    return np.asarray(firsts.repeat(batch.sizes, axis=2) + classes)
 
 
 def _classes(batch: Batch) -> int:

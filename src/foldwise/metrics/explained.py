@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.data import Array, Data
-from foldwise.metrics.base import SKILL, Pooling, one_row_folds, ratio, side_by_side, walks_forward
+from foldwise.metrics.base import SKILL, Pooling, one_row_folds, ratio, side_by_side
 from foldwise.metrics.batch import Batch, columns
 from foldwise.metrics.means import over_outputs
 from foldwise.plan import Plan
@@ -24,17 +24,16 @@ class Explained(Pooling):
     limits: tuple[float, float] = SKILL
     centred: bool = False  # whether a constant error goes unpunished
 
-    def tally(self, batch: Batch) -> Array:
+    def terms(self, batch: Batch) -> Array:
+        return columns(batch.y - self.read(batch))
+
+    def total(self, batch: Batch, terms: Array) -> Array:
         y, weight = columns(batch.y), batch.totals[None, :, None]
-        with np.errstate(all="ignore"):
-            errors = y - columns(self.read(batch))
-            centre = ratio(batch.add(batch.weigh(y)), weight, 0)
-            bias = np.zeros_like(centre)
-            if self.centred:
-                bias = ratio(batch.add(batch.weigh(errors)), weight, 0)
-                errors -= batch.spread(bias)
-            squares = [batch.add(batch.weigh(_square(part))) for part in (y - batch.spread(centre), errors)]
-        return side_by_side(weight, centre, bias, *squares)
+        centre = ratio(batch.add(batch.weigh(y)), weight, 0)
+        bias = ratio(batch.add(batch.weigh(terms)), weight, 0) if self.centred else np.zeros_like(centre)
+        spread = batch.add(batch.weigh(_squares_about(centre, y, batch)))
+        error = batch.add(batch.weigh(self._squared_errors(batch, terms, bias)))
+        return side_by_side(weight, centre, bias, spread, error)
 
     def merge(self, tally: Array, starts: Array) -> Array:
         weight, (centres, squares) = tally[..., :1], _parts(tally, 2)
@@ -49,22 +48,21 @@ class Explained(Pooling):
         varies = spread > tally[..., :1] * (_ROUNDING * centre) ** 2
         return over_outputs(1 - ratio(error, spread * varies))
 
-    def influence(self, batch: Batch, tally: Array) -> Array:
+    def influence(self, batch: Batch, terms: Array, tally: Array) -> Array:
         centre, bias, spread, error = _parts(tally, 4)
-        y = columns(batch.y)
-        errors = y - columns(self.read(batch))
-        if self.centred:
-            errors -= batch.spread(bias)
-        moves = _square(y - batch.spread(centre))
+        moves = _squares_about(centre, columns(batch.y), batch)
         moves *= batch.spread(error / spread)
-        moves -= _square(errors)
+        moves -= self._squared_errors(batch, terms, bias)
         moves /= batch.spread(spread)
-        return batch.weigh(over_outputs(moves))
+        return over_outputs(moves)
 
     def obstacle(self, data: Data, plan: Plan) -> str | None:
-        if one_row_folds(plan) and (walks_forward(plan) or len(plan) == len(plan.rounds)):
+        if one_row_folds(plan) and (plan.walks_forward or len(plan) == plan.repeats):
             return 'it is undefined on folds of one row. Use longer folds, or "rmse".'
         return None
+
+    def _squared_errors(self, batch: Batch, errors: Array, bias: Array) -> Array:
+        return _squares_about(bias, errors, batch) if self.centred else np.square(errors)
 
 
 def _parts(tally: Array, count: int) -> list[Array]:
@@ -73,5 +71,8 @@ def _parts(tally: Array, count: int) -> list[Array]:
     return [tally[..., start : start + width] for start in range(1, tally.shape[-1], width)]
 
 
-def _square(own: Array) -> Array:
-    return np.square(own, out=own)
+def _squares_about(centres: Array, values: Array, batch: Batch) -> Array:
+    """Each entry's squared distance from the centre of its segment."""
+    distances = centres.repeat(batch.sizes, axis=1)
+    distances -= values
+    return np.square(distances, out=distances)

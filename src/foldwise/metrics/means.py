@@ -25,24 +25,22 @@ class Mean(Pooling):
     root: bool = False  # of each output's mean
 
     def terms(self, batch: Batch) -> Array:
-        with np.errstate(all="ignore"):
-            return columns(self.term(batch.y, self.read(batch)))
+        return columns(self.term(batch.y, self.read(batch)))
 
-    def tally(self, batch: Batch) -> Array:
-        with np.errstate(all="ignore"):
-            return side_by_side(batch.totals[None, :, None], batch.add(batch.weigh(self.terms(batch))))
+    def total(self, batch: Batch, terms: Array) -> Array:
+        return side_by_side(batch.totals[None, :, None], batch.add(batch.weigh(terms)))
 
     def folds(self, tally: Array) -> Array:
         means = ratio(tally[..., 1:], tally[..., :1])
         scores: Array = (np.sqrt(means) if self.root else means).sum(axis=-1) / means.shape[-1]
         return scores
 
-    def influence(self, batch: Batch, tally: Array) -> Array:
+    def influence(self, batch: Batch, terms: Array, tally: Array) -> Array:
         means = tally[..., 1:] / tally[..., :1]
         slopes = (ratio(np.array(0.5), np.sqrt(means), 0) if self.root else 1) / tally[..., :1]
-        moves = self.terms(batch) - batch.spread(means)
+        moves = terms - batch.spread(means)
         moves *= batch.spread(slopes)
-        return batch.weigh(over_outputs(moves))
+        return over_outputs(moves)
 
     def obstacle(self, data: Data, plan: Plan) -> str | None:
         assert data.truth is not None
@@ -62,9 +60,11 @@ class Largest(Pooling):
     higher_is_better: bool = False
     limits: tuple[float, float] = LOSS
 
-    def tally(self, batch: Batch) -> Array:
-        errors = columns(absolute_error(batch.y, self.read(batch))).max(axis=-1)
-        errors = np.pad(errors if batch.w is None else np.where(batch.w > 0, errors, 0), ((0, 0), (0, 1)))
+    def terms(self, batch: Batch) -> Array:
+        return np.asarray(columns(absolute_error(batch.y, self.read(batch))).max(axis=-1))
+
+    def total(self, batch: Batch, terms: Array) -> Array:
+        errors = np.pad(terms if batch.w is None else np.where(batch.w > 0, terms, 0), ((0, 0), (0, 1)))
         largest = np.maximum.reduceat(errors, batch.segments.bounds[:-1], axis=1) * (batch.sizes > 0)
         return side_by_side(batch.totals[None, :, None], largest[..., None])
 
@@ -74,7 +74,7 @@ class Largest(Pooling):
     def merge(self, tally: Array, starts: Array) -> Array:
         return np.maximum.reduceat(tally, starts[:-1], axis=1)
 
-    def influence(self, batch: Batch, tally: Array) -> None:
+    def influence(self, batch: Batch, terms: Array, tally: Array) -> None:
         return None
 
 
@@ -124,10 +124,13 @@ def log_loss(y: Array, probabilities: Array) -> Array:
     if y.ndim == 3:
         given = np.where(y == 1, probabilities, 1 - probabilities)
     else:
-        given = probabilities[np.arange(len(probabilities))[:, None], np.arange(y.shape[1]), y]
+        candidates, entries, classes = probabilities.shape
+        firsts = np.arange(0, probabilities.size, classes).reshape(candidates, entries)
+        given = probabilities.take(firsts + y)
     # A model cannot state a probability nearer to 0 or 1 than its own precision allows.
     least = np.finfo(given.dtype if given.dtype.kind == "f" else float).eps
-    return over_outputs(columns(-np.log(given.clip(least, 1 - least), dtype=float)))
+    logs = np.log(given.clip(least, 1 - least), dtype=float)
+    return over_outputs(columns(np.negative(logs, out=logs)))
 
 
 def brier(y: Array, probabilities: Array) -> Array:

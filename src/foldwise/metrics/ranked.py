@@ -1,8 +1,8 @@
 """Rows sorted by score within many segments at once, and the sums that AUC and average precision need."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -12,121 +12,134 @@ from foldwise.metrics.batch import Batch
 from foldwise.plan import Segments
 
 _LOWEST = -1e290
+_LONG = 5_000  # entries, from which a segment is quicker by itself: it needs no padding, and stays in cache
 
 
-@dataclass(frozen=True, eq=False)
 class Ranked:
-    """Segments sorted by falling score: candidates x segments x places, padded with rows of no weight."""
+    """Segments sorted by falling score: candidates x segments x places, padded with rows of no weight.
 
-    entries: Array
-    scores: Array
-    positive: Array  # each row's weight, or 0
-    negative: Array
+    Without weights, rows count as integers. Their sums are quick and exact, so equal rankings tie exactly.
+    """
 
-    @cached_property
-    def last_of_tie(self) -> Array:
-        last = np.ones(self.scores.shape, bool)
-        np.not_equal(self.scores[..., :-1], self.scores[..., 1:], out=last[..., :-1])
-        return last
+    def __init__(self, entries: Array, scores: Array, positive: Array, negative: Array) -> None:
+        self.entries, self.scores = entries, scores
+        self.positive, self.negative = positive, negative  # each row's weight, or 0
+        self.positives, self.negatives = _total(positive), _total(negative)
+        self.defined = (self.positives > 0) & (self.negatives > 0)
+        self._ties = _ties(scores)
 
-    @cached_property
-    def tied(self) -> bool:
-        return not self.last_of_tie.all()
+    def running(self, values: Array) -> tuple[Array, Array]:
+        """For each row, the sums over the rows that score higher, and that score at least as high."""
+        through = values.cumsum(axis=-1)
+        before = through - values
+        return (
+            (before, through)
+            if self._ties is None
+            else (before.take(self._ties[0]), through.take(self._ties[1]))
+        )
 
-    def down_to(self, values: Array) -> Array:
-        """The sum of values, none negative, over the rows that score as high as each row or higher."""
-        sums = values.cumsum(axis=-1)
-        if not self.tied:
-            return sums
-        return np.minimum.accumulate(np.where(self.last_of_tie, sums, np.inf)[..., ::-1], axis=-1)[..., ::-1]
-
-    def above(self, values: Array) -> Array:
-        """The same over the rows that score higher."""
-        sums = np.zeros(values.shape)
-        values[..., :-1].cumsum(axis=-1, out=sums[..., 1:])
-        if not self.tied:
-            return sums
-        sums[..., 1:] *= self.last_of_tie[..., :-1]
-        return np.maximum.accumulate(sums, axis=-1)
+    def add_to(self, totals: Array, values: Array) -> None:
+        """Add each row's value at its entry, in the segments that have both sides."""
+        if not self.defined.all():
+            values = np.where(self.defined, values, 0)
+        np.add.at(totals, self.entries.ravel(), values.ravel())
 
     @cached_property
-    def positives(self) -> Array:
-        return _total(self.positive)
-
-    @cached_property
-    def negatives(self) -> Array:
-        return _total(self.negative)
-
-    @cached_property
-    def positives_above(self) -> Array:
-        """The weight of the positive rows that outrank each row, with half of a tie."""
-        return np.asarray((self.down_to(self.positive) + self.above(self.positive)) / 2)
-
-    @cached_property
-    def called(self) -> Array:
-        """The weight that is called positive with each row's score as the threshold."""
-        return self.down_to(self.positive + self.negative)
-
-    @cached_property
-    def precisions(self) -> Array:
-        return ratio(self.down_to(self.positive), self.called, 0)
-
-    @property
-    def defined(self) -> Array:
-        return np.asarray((self.positives > 0) & (self.negatives > 0))
-
     def auc(self) -> Array:
-        # Whole and half counts add up exactly, so equal rankings tie to the last digit.
-        return np.asarray(_total(self.negative * self.positives_above) / (self.positives * self.negatives))
+        return np.asarray(
+            _total(self.negative * self._twice_outranked) / (2 * self.positives * self.negatives)
+        )
 
     def auc_moves(self) -> Array:
-        auc, negatives_above = self.auc(), (self.down_to(self.negative) + self.above(self.negative)) / 2
-        of_positives = self.positive * (1 - auc - negatives_above / self.negatives) / self.positives
-        of_negatives = self.negative * (self.positives_above / self.positives - auc) / self.negatives
-        return np.asarray(of_positives + of_negatives)
+        negatives_above = np.add(*self.running(self.negative)) * (0.5 / self.negatives)
+        positives_above = self._twice_outranked * (0.5 / self.positives)
+        of_positives = (1 - self.auc - negatives_above) * self.positive * (1 / self.positives)
+        return np.asarray(of_positives + (positives_above - self.auc) * self.negative * (1 / self.negatives))
 
+    @cached_property
     def average_precision(self) -> Array:
-        return np.asarray(_total(self.positive * self.precisions) / self.positives)
+        return np.asarray(_total(self.positive * self._precisions) / self.positives)
 
     def average_precision_moves(self) -> Array:
         # A row also moves the precision of every positive row that does not outrank it.
-        reach = ratio(self.positive, self.called, 0)
-        gain, loss = (_total(each) - self.above(each) for each in (reach, reach * self.precisions))
-        own = self.precisions - self.average_precision()
+        reach = ratio(self.positive, self._called, 0)
+        gain, loss = (_total(each) - self.running(each)[0] for each in (reach, reach * self._precisions))
+        own = self._precisions - self.average_precision
         return np.asarray((self.positive * (own + gain - loss) - self.negative * loss) / self.positives)
 
     def shares(self) -> Array:
         """Shares that sum to 1 in a segment, the larger part of which goes to its rarer side."""
-        odds = self.negatives / self.positives
-        return np.asarray((self.positive * odds + self.negative / odds) / (self.positives + self.negatives))
+        odds, weight = self.negatives / self.positives, self.positives + self.negatives
+        return np.asarray(self.positive * (odds / weight) + self.negative * (1 / odds / weight))
+
+    @cached_property
+    def _twice_outranked(self) -> Array:
+        """Twice the weight of the positive rows that outrank each row, and once that of those that tie."""
+        return np.asarray(np.add(*self.running(self.positive)))
+
+    @cached_property
+    def _called(self) -> Array:
+        """The weight that is called positive with each row's score as the threshold."""
+        return self.running(self.positive + self.negative)[1]
+
+    @cached_property
+    def _precisions(self) -> Array:
+        return ratio(self.running(self.positive)[1], self._called, 0)
 
 
 def rank(batch: Batch, sides: Sequence[tuple[Array, Array]]) -> Iterator[tuple[Array, Ranked]]:
     """For each side (which entries are positive, and their scores): some segments, and their ranking."""
     for segments, entries, real in _rectangles(batch.segments):
-        weights = real.astype(float) if batch.w is None else batch.w[entries] * real
+        weights = real.astype(np.int64) if batch.w is None else batch.w.take(entries) * real
         for marks, scores in sides:
-            # Padding scores lowest and all unlike, so that it makes no ties.
-            padded = np.where(real, scores[:, entries], _LOWEST * (1 + np.arange(real.shape[1])))
-            # With weights, the order within a tie sets the rounding.
-            order = padded.argsort(axis=-1, kind=None if batch.w is None else "stable")[..., ::-1]
-            places = order + np.arange(0, entries.size, entries.shape[1])[:, None]
+            padded = scores[:, entries]
+            if not real.all():  # padding scores lowest and all unlike, so that it makes no ties
+                padded = np.where(real, padded, _LOWEST * (1 + np.arange(real.shape[1])))
+            places, falling = _sorted(padded, "quicksort")
+            if batch.w is not None and (falling[..., 1:] == falling[..., :-1]).any():
+                places, falling = _sorted(padded, "stable")  # the order of tied weights sets their rounding
             at, weight = entries.take(places), weights.take(places)
-            each = np.arange(len(scores))[:, None, None]
-            positive = weight * (marks[0].take(at) if len(marks) == 1 else marks[each, at])
-            yield segments, Ranked(at, padded.take(places + each * entries.size), positive, weight - positive)
+            positive = weight * (
+                marks[0].take(at) if len(marks) == 1 else marks.take(at + _starts(marks)[..., None])
+            )
+            yield segments, Ranked(at, falling, positive, weight - positive)
 
 
 def _rectangles(segments: Segments) -> Iterator[tuple[Array, Array, Array]]:
     """Segments of like size, their entries padded to one length, and which of those are real."""
     sizes = segments.sizes
-    ranks = np.frexp(sizes.max(initial=0) // np.maximum(sizes, 1))[1] * (sizes > 0)
-    for size_rank in set(ranks.tolist()) - {0}:
-        chosen = np.flatnonzero(ranks == size_rank)
+    # Short ones go together within a factor of 2 in size, and each long one has a number of its own.
+    kinds = np.where(sizes < _LONG, np.frexp(sizes)[1], -1 - np.arange(len(sizes)))
+    for kind in set(kinds.tolist()) - {0}:
+        chosen = np.flatnonzero(kinds == kind)
         size, places = sizes[chosen, None], np.arange(sizes[chosen].max())
         yield chosen, segments.bounds[chosen, None] + np.minimum(places, size - 1), places < size
 
 
+def _sorted(scores: Array, kind: Literal["quicksort", "stable"]) -> tuple[Array, Array]:
+    """The places among one candidate's scores that make each segment fall, and the scores in that order."""
+    places = scores.argsort(axis=-1, kind=kind)[..., ::-1] + _starts(scores[0])
+    return places, scores.take(places if len(scores) == 1 else places + _starts(scores)[..., None])
+
+
+def _starts(values: Array) -> Array:
+    """A column of the flat positions at which `values[0]`, `values[1]` and so on begin."""
+    return np.arange(0, values.size, values[0].size)[:, None]
+
+
+def _ties(scores: Array) -> tuple[Array, Array] | None:
+    """The flat positions of the first and of the last row that each row ties with, if any rows tie."""
+    last = np.ones(scores.shape, bool)
+    np.not_equal(scores[..., :-1], scores[..., 1:], out=last[..., :-1])
+    if last.all():
+        return None
+    ends = np.flatnonzero(last)
+    sizes = ends - np.concatenate([[-1], ends[:-1]])
+    return (ends - sizes + 1).repeat(sizes).reshape(last.shape), ends.repeat(sizes).reshape(last.shape)
+
+
 def _total(values: Array) -> Array:
-    """A sum in order, which padding cannot change."""
-    return values.cumsum(axis=-1)[..., -1:]
+    """A sum that padding cannot change, for which floats must be added in order."""
+    return (
+        values.cumsum(axis=-1)[..., -1:] if values.dtype.kind == "f" else values.sum(axis=-1, keepdims=True)
+    )

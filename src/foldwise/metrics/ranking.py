@@ -7,7 +7,7 @@ import numpy as np
 from foldwise.data import Array, Data
 from foldwise.metrics.base import SHARE, Metric, one_row_folds, ratio
 from foldwise.metrics.batch import Batch
-from foldwise.metrics.ranked import rank
+from foldwise.metrics.ranked import Ranked, rank
 from foldwise.plan import Plan
 
 
@@ -22,30 +22,33 @@ class Ranking(Metric):
     limits: tuple[float, float] = SHARE
     by_class: bool = True
 
+    @np.errstate(all="ignore")
     def tally(self, batch: Batch) -> Array:
         tally = np.zeros((len(self.read(batch)), len(batch.segments), 2))
-        with np.errstate(all="ignore"):
-            for segments, ranked in rank(batch, self.sides(batch)):
-                score = (ranked.average_precision() if self.precision else ranked.auc()).clip(max=1)
-                score = np.where(np.isnan(ranked.scores[..., :1]), np.nan, np.where(ranked.defined, score, 0))
-                tally[:, segments] += np.concatenate([score, ranked.defined], axis=-1)
+        for segments, ranked in rank(batch, self.sides(batch)):
+            tally[:, segments] += self._tally(ranked)
         return tally
+
+    @np.errstate(all="ignore")
+    def tally_with_contributions(self, batch: Batch, starts: Array) -> tuple[Array, Array]:
+        tally = np.zeros((1, len(batch.segments), 2))
+        moves, shares = np.zeros((2, 1, len(batch.segments.rows)))
+        for segments, ranked in rank(batch, self.sides(batch)):
+            tally[:, segments] += self._tally(ranked)
+            ranked.add_to(
+                moves[0], ranked.average_precision_moves() if self.precision else ranked.auc_moves()
+            )
+            ranked.add_to(shares[0], ranked.shares())
+        # Moves within a fold sum to 0, so its rows also share out its distance from the other folds.
+        sides = tally[..., 1]
+        shares *= batch.spread(np.where(sides > 0, self.folds(tally) - self.average(tally), 0))
+        moves += shares
+        scored = np.add.reduceat(sides > 0, starts[:-1], axis=1).repeat(np.diff(starts), axis=1)
+        moves /= batch.spread(np.maximum(sides * scored, 1))
+        return tally, moves[0]
 
     def folds(self, tally: Array) -> Array:
         return ratio(tally[..., 0], tally[..., 1])
-
-    def contributions(self, batch: Batch, tally: Array, starts: Array) -> Array:
-        moves, counts = np.zeros(len(batch.segments.rows)), tally[..., 1]
-        # Moves within a fold sum to 0, so its rows also share out its distance from the other folds.
-        distances = (self.folds(tally) - self.average(tally))[..., None]
-        scored = np.add.reduceat(counts > 0, starts[:-1], axis=1).repeat(np.diff(starts), axis=1)
-        with np.errstate(all="ignore"):
-            for segments, ranked in rank(batch, self.sides(batch)):
-                part = ranked.average_precision_moves() if self.precision else ranked.auc_moves()
-                part += ranked.shares() * distances[:, segments]
-                part = np.where(ranked.defined, part / (counts * scored)[:, segments, None], 0)
-                moves += np.bincount(ranked.entries.ravel(), part.ravel(), len(moves))
-        return moves
 
     def obstacle(self, data: Data, plan: Plan) -> str | None:
         assert data.truth is not None
@@ -67,3 +70,8 @@ class Ranking(Metric):
             return [(y == positive, scores if positive else -scores)]
         labels = [positive] if scores.shape[-1] == 2 else range(scores.shape[-1])
         return [(y == label, scores[..., label]) for label in labels]
+
+    def _tally(self, ranked: Ranked) -> Array:
+        score = np.minimum(ranked.average_precision if self.precision else ranked.auc, 1)
+        score = np.where(np.isnan(ranked.scores[..., :1]), np.nan, np.where(ranked.defined, score, 0))
+        return np.concatenate([score, ranked.defined], axis=-1)

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from foldwise.predictions import Output
 from foldwise.text import listed, quote
 
 _ROWS = 60
-_OUTPUTS: tuple[Output, ...] = ("predict", "predict_proba", "decision_function")
+_OUTPUTS: tuple[Output, ...] = get_args(Output)
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,6 +32,5 @@ def _within(metric: Metric, batch: Batch, codes: Array, units: Array) -> Array:
     keys = codes * span + units
     order = np.argsort(keys, kind="stable")
     cells, sizes = np.unique(keys, return_counts=True)
-    outputs = {name: values[:, order] for name, values in batch.outputs.items()}
-    regrouped = Batch(batch.truth, Segments.sized(batch.segments.rows[order], sizes), outputs, batch.weight)
+    regrouped = batch.regrouped(Segments.sized(order, sizes))
     return np.asarray(pd.Series(metric.folds(metric.tally(regrouped))[0]).groupby(cells // span).mean())

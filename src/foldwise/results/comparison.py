@@ -81,8 +81,8 @@ class Comparison(Shown):
 
     def difference(self, a: str, b: str, metric: str | None = None) -> Difference:
         """The score of `a` less that of `b`. The p-value is corrected by Holm's method for all pairs."""
-        metric = metric or self.metric
-        if self[a][metric] is self[b][metric]:
+        metric, _ = (self[name][metric or self.metric].name for name in (a, b))
+        if a == b:
             raise InputError(f"Cannot compare {quote(a)} with itself. Name two models.")
         having = {name: result for name, result in self.results.items() if metric in result}
         pairs = self.differences if metric == self.metric else _pairwise(having, metric)

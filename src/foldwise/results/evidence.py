@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import isnan
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from foldwise.data import Data
 from foldwise.errors import InputError
 from foldwise.metrics import Batch, Metric, leaves_one_out
 from foldwise.plan import Plan
-from foldwise.stats import Difference, Interval, Score, difference, estimate
+from foldwise.stats import Difference, Interval, Method, Sample, Score, difference, estimate
 from foldwise.text import plain
 
 _PESSIMISTIC = "Leave-one-out is pessimistic for balanced classes: each fit is short of the class left out."
@@ -27,19 +26,19 @@ class Evidence:
     interval: Interval
 
     def estimates(self) -> dict[str, Score]:
-        return {
-            metric.name: estimate(metric, self.batch, self.plan, training=self.training, **self._structure)
-            for metric in self.metrics
-        }
+        method = self.method()
+        return {metric.name: estimate(self._sample(metric), method) for metric in self.metrics}
 
     def difference(self, other: "Evidence", name: str) -> Difference:
         """This score less the other's, on the same plan."""
         ours, theirs = self.batch, other.batch
         if not (np.array_equal(ours.y, theirs.y) and np.array_equal(ours.totals, theirs.totals)):
             raise InputError("The results are scored on different targets or weights. Use one study for all.")
-        metric = next(metric for metric in self.metrics if metric.name == name)
-        training = self.training, other.training
-        return difference(metric, ours, theirs, self.plan, training=training, **self._structure)
+        metric, twin = (next(each for each in side.metrics if each.name == name) for side in (self, other))
+        # A scorer may read one model's margins and the other's probabilities.
+        return difference(
+            self._sample(metric), other._sample(replace(metric, reads=twin.reads)), self.method()
+        )
 
     def first_repeat(self) -> "Evidence":
         plan = self.plan.first_repeat()
@@ -63,7 +62,11 @@ class Evidence:
                 )
         return notes
 
-    @property
-    def _structure(self) -> dict[str, Any]:
+    def method(self) -> Method:
         group, time = self.data.group, self.data.time
-        return {"groups": group and group.codes, "times": time and time.ticks, "interval": self.interval}
+        return Method(
+            self.batch, self.plan, group.codes if group else None, time.ticks if time else None, self.interval
+        )
+
+    def _sample(self, metric: Metric) -> Sample:
+        return Sample.of(metric, self.batch, self.plan, self.training)

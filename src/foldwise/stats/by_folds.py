@@ -3,23 +3,23 @@
 import numpy as np
 
 from foldwise.data import Array
+from foldwise.plan import Plan
 from foldwise.stats.error import UNKNOWN, Error
 from foldwise.stats.sample import Paired, Sample
 
 _PERIODS = 5
 
 
-def corrected_t(sample: Sample | Paired, scores: Array) -> Error:
+def corrected_t(plan: Plan, scores: Array) -> Error:
     """Nadeau and Bengio's variance, which allows for the overlap of the training sets."""
-    plan = sample.plan
     return _spread(scores, float(plan.validation_sizes.sum() / max(plan.train_sizes.sum(), 1)))
 
 
-def over_periods(sample: Sample | Paired) -> Error:
+def over_periods(scores: Array) -> Error:
     """For folds that walk forward. Drift does not average out, so more folds must not narrow the interval:
     they are merged into a few periods, with the correction that an expanding window over those would get.
     """
-    scores = sample.folds[~np.isnan(sample.folds)]
+    scores = scores[~np.isnan(scores)]
     periods = min(len(scores), _PERIODS)
     if periods < 2:
         return UNKNOWN
@@ -38,10 +38,8 @@ def fold_scores(sample: Sample | Paired) -> Array:
 
     A fold's own R² or F1 can swing far more than the pooled one does, or be undefined.
     """
-    if sample.contributions is None or not sample.metric.pools(sample.plan):
-        return sample.folds
     counts = np.diff(sample.plan.starts)
-    if counts.min() == 1:
+    if sample.contributions is None or not sample.metric.pools(sample.plan) or counts.min() == 1:
         return sample.folds
     return np.asarray(sample.batch.add(sample.contributions[None])[0] * counts.repeat(counts))
 

@@ -1,9 +1,11 @@
 """A standard error, with what it takes to turn it into an interval."""
 
-from math import nan, sqrt
+from math import isnan, nan, sqrt
 from typing import NamedTuple
 
 from scipy.special import stdtrit
+
+ROUNDING = 1e-10  # scores that agree to this share of their size differ by rounding alone
 
 
 class Error(NamedTuple):
@@ -27,3 +29,22 @@ class Error(NamedTuple):
 
 
 UNKNOWN = Error(nan, nan)
+
+
+def widest(*errors: Error) -> Error:
+    known = [error for error in errors if not isnan(error.variance)]
+    return max(known, key=lambda error: error.margin, default=UNKNOWN)
+
+
+def of_exceptions(trials: float, reach: float) -> Error:
+    """Trials that all agree leave room for a share of exceptions, up to Wilson's limit for a count of 0.
+
+    `reach` is how far the score would move if all were exceptions.
+    """
+    freedom = max(trials - 1, 1)
+    quantile = Error(0, freedom).quantile
+    return Error((reach * quantile / (trials + quantile**2)) ** 2, freedom)
+
+
+def is_rounding(amount: float, size: float) -> bool:
+    return abs(amount) <= ROUNDING * abs(size)

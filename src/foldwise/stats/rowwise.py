@@ -5,6 +5,7 @@ from math import sqrt
 import numpy as np
 
 from foldwise.data import Array
+from foldwise.plan.rounds import renumbered
 from foldwise.stats.error import UNKNOWN, Error
 from foldwise.stats.sample import Paired, Sample
 from foldwise.stats.units import Units
@@ -22,10 +23,11 @@ def rowwise(sample: Sample | Paired, units: Units) -> Error:
     if sample.contributions is None:
         return _jackknife(sample, units)
     totals = units.totals(sample.contributions)
-    if units.repeats < len(sample.plan.rounds):  # repeats that score different rows, summed as one
-        totals = totals / len(sample.plan.rounds)
+    if units.repeats < sample.plan.repeats:  # repeats that score different rows, summed as one
+        totals = totals / sample.plan.repeats
     means = totals[0] if len(totals) == 1 else totals.mean(axis=0)
-    settled, each = _squares(means), _squares(totals.ravel()) / len(totals)
+    settled = _squares(means)
+    each = settled if len(totals) == 1 else _squares(totals.ravel()) / len(totals)
     freedom = _freedom(sample, units, means)
     if each == 0:
         return Error(0.0, freedom)
@@ -53,30 +55,36 @@ def _share_moved(sample: Sample | Paired, units: Units) -> float:
     """How much of the variance moves with the training set. With no second repeat to tell, a row's second
     opinion comes from a fit that was trained on it, which can only overstate this.
     """
-    if sample.training and units.labels is None and units.rows > _ENOUGH:
-        twice = sample.training.batch.segments.rows
-        step = units.trials(sample.metric) * len(twice) / len(sample.batch.segments.rows) // _ENOUGH
-        kept = np.zeros(sample.plan.rows, bool)
-        kept[twice[:: max(int(step), 1)]] = True
-        sample = sample.within(kept)
-        units = Units(sample.batch, repeats=units.repeats)
-    first, training = sample.contributions, sample.training
-    if first is None or training is None or training.contributions is None or not training.batch.sizes.any():
+    training = sample.training
+    if training is None or not training.batch.sizes.any():
         return 1.0
     rows, others = sample.batch.segments.rows, training.batch.segments.rows
-    matched, at = _matches(rows, others)
-    if matched.mean() < 0.5:
+    if units.labels is None and units.rows > _ENOUGH:
+        step = units.trials(sample.metric) * len(others) / len(rows) // _ENOUGH
+        kept = np.zeros(sample.plan.rows, bool)
+        kept[others[:: max(int(step), 1)]] = True
+        ours, theirs = (np.flatnonzero(kept.take(each)) for each in (rows, others))
+        first, second = sample.contributions_of(ours), training.contributions_of(theirs)
+        rows, others = rows[ours], others[theirs]
+    else:
+        first, second = sample.contributions, training.contributions
+    at = _first_places(others, sample.plan.rows).take(rows)
+    matched = at >= 0
+    if first is None or second is None or np.count_nonzero(matched) < len(rows) / 2:
         return 1.0
-    second = training.contributions[at] * (len(others) / len(rows))
-    moved, total = (_squares(units.totals(v * matched).ravel()) for v in (first - second, first))
+    gaps = first - second.take(at) * (len(others) / len(rows))
+    moved, total = (
+        _squares(each if units.labels is None else units.totals(each).ravel())
+        for each in (gaps * matched, first * matched)
+    )
     return moved / 2 / total if total > 0 else 1.0
 
 
-def _matches(rows: Array, others: Array) -> tuple[Array, Array]:
-    """Which of the rows are among the others, and where."""
-    order = others.argsort(kind="stable")
-    at = order[others[order].searchsorted(rows).clip(max=len(others) - 1)]
-    return others[at] == rows, at
+def _first_places(rows: Array, total: int) -> Array:
+    """Where each row of the table first stands among these, or -1."""
+    places = np.full(total, -1)
+    places[rows[::-1]] = np.arange(len(rows))[::-1]  # of repeated rows, the last one written stays
+    return places
 
 
 def _freedom(sample: Sample | Paired, units: Units, means: Array) -> float:
@@ -104,9 +112,7 @@ def _jackknife(sample: Sample | Paired, units: Units) -> Error:
 
 def _dealt(units: Units) -> Array:
     """The entries' units, renumbered at random, so that blocks follow no pattern of the table."""
-    labels = (
-        np.unique(units.batch.segments.rows, return_inverse=True)[1] if units.labels is None else units.labels
-    )
+    labels = renumbered(units.batch.segments.rows)[1] if units.labels is None else units.labels
     return np.asarray(np.random.default_rng(0).permutation(units.count)[labels])
 
 

@@ -23,11 +23,19 @@ class Sample:
 
     @cached_property
     def tally(self) -> Array:
-        return self.metric.tally(self.batch)
+        # Folds that walk forward are read by periods, which takes no contributions.
+        return self.metric.tally(self.batch) if self.plan.walks_forward else self._by_rows[0]
 
     @cached_property
     def value(self) -> float:
         return float(self.metric.value(self.tally, self.plan)[0])
+
+    @property
+    def training_value(self) -> float | None:
+        """Without the contributions of all those rows, which few intervals read."""
+        if self.training is None:
+            return None
+        return float(self.metric.value(self.metric.tally(self.training.batch), self.plan)[0])
 
     @cached_property
     def folds(self) -> Array:
@@ -35,8 +43,7 @@ class Sample:
 
     @cached_property
     def contributions(self) -> Array | None:
-        moves = self.metric.contributions(self.batch, self.tally, self.plan.starts)
-        return moves if moves is not None and np.isfinite(moves.sum()) else None
+        return _if_finite(self._by_rows[1])
 
     def without(self, blocks: Array) -> Array:
         """The score of all entries together, with each block of them left out in turn."""
@@ -44,10 +51,16 @@ class Sample:
         parts = (whole.take(np.flatnonzero(blocks != block)) for block in range(blocks.max() + 1))
         return np.array([self.metric.folds(self.metric.tally(part))[0, 0] for part in parts])
 
-    def within(self, kept: Array) -> "Sample":
-        """The same for the rows of the table that are marked as kept."""
-        batch = self.batch.take(np.flatnonzero(kept.take(self.batch.segments.rows)))
-        return Sample(self.metric, batch, self.plan, self.training and self.training.within(kept))
+    def contributions_of(self, entries: Array) -> Array | None:
+        """Those that these entries would have, if there were no others."""
+        batch, starts = self.batch, self.plan.starts
+        if self.metric.pools(self.plan):  # then folds play no part, and there may be one for each row
+            batch, starts = batch.joined(starts), np.arange(len(starts))
+        return _if_finite(self.metric.tally_with_contributions(batch.take(entries), starts)[1])
+
+    @cached_property
+    def _by_rows(self) -> tuple[Array, Array | None]:
+        return self.metric.tally_with_contributions(self.batch, self.plan.starts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,17 +90,24 @@ class Paired:
     def value(self) -> float:
         return self.a.value - self.b.value
 
-    @property
+    @cached_property
     def folds(self) -> Array:
         return np.asarray(self.a.folds - self.b.folds)
 
     @cached_property
     def contributions(self) -> Array | None:
-        a, b = self.a.contributions, self.b.contributions
-        return None if a is None or b is None else a - b
+        return _less(self.a.contributions, self.b.contributions)
 
     def without(self, blocks: Array) -> Array:
         return np.asarray(self.a.without(blocks) - self.b.without(blocks))
 
-    def within(self, kept: Array) -> "Paired":
-        return Paired(self.a.within(kept), self.b.within(kept))
+    def contributions_of(self, entries: Array) -> Array | None:
+        return _less(self.a.contributions_of(entries), self.b.contributions_of(entries))
+
+
+def _if_finite(moves: Array | None) -> Array | None:
+    return moves if moves is not None and np.isfinite(moves.sum()) else None
+
+
+def _less(a: Array | None, b: Array | None) -> Array | None:
+    return None if a is None or b is None else a - b

@@ -5,15 +5,13 @@ from math import exp, inf, isfinite, isnan, nan, sqrt
 
 import numpy as np
 
-from foldwise.data import Array
-from foldwise.metrics import Batch, Metric
+from foldwise.metrics import Metric
 from foldwise.metrics.base import ANY, LOSS
-from foldwise.plan import Plan
-from foldwise.stats.error import Error
-from foldwise.stats.method import Interval, Method
+from foldwise.stats.error import ROUNDING, Error, is_rounding, of_exceptions
+from foldwise.stats.method import Method
 from foldwise.stats.sample import Sample
+from foldwise.stats.units import Units
 
-_ROUNDING = 1e-20  # a variance that is none
 _LARGEST_POWER = 700  # of e that a float holds
 
 
@@ -43,21 +41,10 @@ class Score:
         return f"{self}"
 
 
-def estimate(
-    metric: Metric,
-    batch: Batch,
-    plan: Plan,
-    *,
-    groups: Array | None = None,
-    times: Array | None = None,
-    training: Batch | None = None,
-    interval: Interval = "default",
-) -> Score:
-    """Score one candidate over all the plan's splits. `groups` and `times` are those of the whole table."""
-    sample = Sample.of(metric, batch, plan, training)
-    method = Method(sample, groups, times, interval)
-    value, scores = sample.value, sample.folds[~np.isnan(sample.folds)]
-    low, high = _endpoints(value, method) if isfinite(value) else (nan, nan)
+def estimate(sample: Sample, method: Method) -> Score:
+    """Score one candidate over all the plan's splits."""
+    metric, value, scores = sample.metric, sample.value, sample.folds[~np.isnan(sample.folds)]
+    low, high = _endpoints(sample, method) if isfinite(value) else (nan, nan)
     with np.errstate(all="ignore"):
         mean = float(scores.mean()) if len(scores) else nan
         sd = float(scores.std(ddof=1)) if len(scores) > 1 else nan
@@ -69,25 +56,33 @@ def estimate(
         folds=tuple(sample.folds.tolist()),
         mean=mean,
         sd=sd,
-        train=sample.training.value if sample.training else None,
+        train=sample.training_value,
         higher_is_better=metric.higher_is_better,
         defined=len(scores),
     )
 
 
-def _endpoints(value: float, method: Method) -> tuple[float, float]:
-    error = method.error()
+def _endpoints(sample: Sample, method: Method) -> tuple[float, float]:
+    value, error, (least, most) = sample.value, method.error(sample), sample.metric.limits
     if isnan(error.margin):
         return nan, nan
-    least, most = method.sample.metric.limits
-    return max(_end(value, method, error, -1), least), min(_end(value, method, error, 1), most)
+    scale = max(abs(value), 1)
+    if most - least == inf and sample.batch.truth.task != "regression" and is_rounding(error.margin, scale):
+        # Numbers can be predicted exactly, whereas a run of right classes may be luck.
+        margin = of_exceptions(method.units.trials(sample.metric), scale).margin
+        low, high = value - margin, value + margin
+    else:
+        symmetric = method.is_corrected_t(sample.folds) or sample.metric.limits == ANY
+        low, high = (_end(sample, method, error, side, symmetric) for side in (-1, 1))
+    return max(low, least), min(high, most)
 
 
-def _end(value: float, method: Method, error: Error, side: int) -> float:
-    """By default, an interval leans away from the nearer of the metric's limits."""
-    limits = least, most = method.sample.metric.limits
+def _end(sample: Sample, method: Method, error: Error, side: int, symmetric: bool) -> float:
+    """Unless it is symmetric, an interval leans away from the nearer of the metric's limits."""
+    value = sample.value
+    limits = least, most = sample.metric.limits
     error = error.towards(side, unseen=limits == LOSS)
-    if method.cited or limits == ANY:
+    if symmetric:
         return value + side * error.margin
     if limits == LOSS:
         return _in_proportion(value, side * error.margin)
@@ -95,7 +90,7 @@ def _end(value: float, method: Method, error: Error, side: int) -> float:
         return most - _in_proportion(most - value, -side * error.margin)
     span = most - least
     share = min(max((value - least) / span, 0.0), 1.0)
-    pull = error.quantile**2 / _trials(share, error.variance / span**2, method)
+    pull = error.quantile**2 / _trials(share, error.variance / span**2, sample.metric, method.units)
     return least + span * _wilson(share, pull, side)
 
 
@@ -104,13 +99,11 @@ def _in_proportion(loss: float, change: float) -> float:
     return loss * exp(min(change / loss, _LARGEST_POWER)) if loss > 0 else loss
 
 
-def _trials(share: float, variance: float, method: Method) -> float:
+def _trials(share: float, variance: float, metric: Metric, units: Units) -> float:
     """How many independent trials would give a share this variance."""
-    metric, units = method.sample.metric, method.units
-    if not (0 < share < 1 and variance > _ROUNDING):
+    if not (0 < share < 1 and variance > ROUNDING**2):
         return units.trials(metric)
-    marks = units.rows * units.batch.truth.values[0].size
-    return float(min(share * (1 - share) / variance, marks if metric.stepped else inf))
+    return min(share * (1 - share) / variance, units.marks if metric.stepped else inf)
 
 
 def _wilson(share: float, pull: float, side: int) -> float:

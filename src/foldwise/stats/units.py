@@ -7,6 +7,7 @@ import numpy as np
 
 from foldwise.data import Array
 from foldwise.metrics import Batch, Metric
+from foldwise.plan.rounds import renumbered
 
 _STRETCHES = 10
 
@@ -19,14 +20,16 @@ class Units:
 
     @classmethod
     def of_groups(cls, batch: Batch, groups: Array | None, repeats: int) -> "Units":
-        return cls(batch, None if groups is None else _dense(groups[batch.segments.rows]), repeats)
+        return cls(
+            batch, None if groups is None else renumbered(groups.take(batch.segments.rows))[1], repeats
+        )
 
     @classmethod
     def of_time(cls, batch: Batch, times: Array, repeats: int) -> "Units":
         """Stretches with about as many rows each, which never cut a moment."""
-        ticks = times[batch.segments.rows]
+        ticks = times.take(batch.segments.rows)
         edges = np.sort(ticks)[np.arange(1, _STRETCHES) * len(ticks) // _STRETCHES]
-        return cls(batch, _dense(edges.searchsorted(ticks, side="right")), repeats)
+        return cls(batch, renumbered(edges.searchsorted(ticks, side="right"))[1], repeats)
 
     @cached_property
     def count(self) -> int:
@@ -35,6 +38,11 @@ class Units:
     @property
     def rows(self) -> int:
         return len(self.batch.segments.rows) // self.repeats
+
+    @property
+    def marks(self) -> int:
+        """How many answers of a repeat can be right or wrong: one for each row and label."""
+        return int(self.rows * self.batch.truth.values[0].size)
 
     @cached_property
     def effective(self) -> float:
@@ -47,8 +55,8 @@ class Units:
     def totals(self, values: Array) -> Array:
         """Repeats x units: the sums of the entries' values."""
         if self.labels is not None:
-            cells = self.labels.reshape(self.repeats, -1) + self.count * np.arange(self.repeats)[:, None]
-            return np.bincount(cells.ravel(), values).reshape(self.repeats, -1)
+            parts = zip(self.labels.reshape(self.repeats, -1), values.reshape(self.repeats, -1), strict=True)
+            return np.array([np.bincount(labels, part, self.count) for labels, part in parts])
         if self.repeats == 1:
             return values[None]
         rows = self.batch.segments.rows.reshape(self.repeats, -1)
@@ -58,16 +66,13 @@ class Units:
 
     def trials(self, metric: Metric) -> float:
         """The units that the score rests on: where classes weigh alike, mostly those of the rare ones."""
-        if not metric.by_class:
-            return self.effective
+        return min(self._rare, self.effective) if metric.by_class else self.effective
+
+    @cached_property
+    def _rare(self) -> float:
         y = self.batch.y[0]
         counts = y.sum(axis=0) if y.ndim == 2 else np.bincount(y)
         counts = counts[counts > 0] / self.repeats
-        if len(counts) == 0:
-            return self.effective
-        rare = counts.min() if len(counts) <= 2 else len(counts) ** 2 / (1 / counts).sum()
-        return min(float(rare), self.effective)
-
-
-def _dense(codes: Array) -> Array:
-    return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes])
+        return float(
+            counts.min(initial=np.inf) if len(counts) <= 2 else len(counts) ** 2 / (1 / counts).sum()
+        )
