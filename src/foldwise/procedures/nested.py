@@ -1,5 +1,6 @@
 """Nested cross-validation: choose inside each training fold, then score the choice outside it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
@@ -12,6 +13,7 @@ from foldwise.engine import Engine, Scorer
 from foldwise.plan import Plan
 from foldwise.predictions import Output, Predictions, Tile
 from foldwise.request import Request
+from foldwise.shortcuts.moments.tall import FromMoments
 
 # Given the inner scores and one outer split's share of the inner splits, names the winning candidate.
 Choose: TypeAlias = Callable[[Predictions, slice], int]
@@ -42,20 +44,40 @@ def nested(
     """`inner` has a round for each split of `outer`. `outputs` are those that `score` reads."""
     tried = search(engine, Request(outer.data, outer.candidates, inner, outputs or outer.outputs), score)
     winners = np.array([choose(tried, slice(*bounds)) for bounds in pairwise(inner.starts.tolist())])
-    return Nested(winners, tried, _run_winners(engine, outer, winners, tolerant))
+    return Nested(winners, tried, _run_winners(engine, outer, winners, tried, tolerant))
 
 
-def _run_winners(engine: Engine, outer: Request, winners: Array, tolerant: bool) -> Predictions:
+def _run_winners(
+    engine: Engine, outer: Request, winners: Array, tried: Predictions, tolerant: bool
+) -> Predictions:
     distinct, which = np.unique(winners, return_inverse=True)
     request = outer.slice(Tile(distinct, outer.whole.splits))
-    each = engine.run(request, wanted=which == np.arange(len(distinct))[:, None], tolerant=tolerant)
+    each = _in_one_pass(engine, request, tried) or engine.run(
+        request, wanted=which == np.arange(len(distinct))[:, None], tolerant=tolerant
+    )
     splits = np.arange(len(winners))
     by_row = np.repeat(np.resize(which, len(request.scored)), request.scored.sizes)
     return replace(
         each,
         answered=each.answered[which, splits][None],
-        seconds=each.seconds[which, splits][None],
+        seconds=each.seconds.sum(axis=0, keepdims=True),
         values={name: values[by_row, np.arange(each.size)][None] for name, values in each.values.items()},
         failures={(0, split): failure for (_, split), failure in each.failures.items()},
         seen={(0, split): seen for (_, split), seen in each.seen.items()},
     )
+
+
+def _in_one_pass(engine: Engine, request: Request, tried: Predictions) -> Predictions | None:
+    """Every winner on every split, where one pass over the rows gives all that, and not a pass each.
+
+    An observer would take the spare cells for results.
+    """
+    if len(request.candidates) == 1 or engine.observer or not _from_moments(tried):
+        return None
+    each = engine.run(request, tolerant=True)
+    used = Counter({FromMoments.name: len(request.splits)})
+    return replace(each, served=used) if _from_moments(each) else None
+
+
+def _from_moments(predictions: Predictions) -> bool:
+    return set(+predictions.served) == {FromMoments.name}

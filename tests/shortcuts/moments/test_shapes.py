@@ -1,6 +1,8 @@
 """Many columns, many splits and many rows."""
 
 import tracemalloc
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,13 +14,24 @@ from sklearn.preprocessing import StandardScaler
 from foldwise.engine import Engine
 from foldwise.plan import Partition
 from foldwise.predictions import Tile
-from foldwise.shortcuts import base
+from foldwise.procedures.nested import nested
+from foldwise.shortcuts import Refit, base
 from foldwise.shortcuts.moments import family, fits, tall
+from foldwise.shortcuts.moments.sums.measure import Measurer
 from foldwise.shortcuts.moments.table import table
-from tests.shortcuts.moments.cases import MODELS, SHORTCUTS, numbers, one_out, target
+from tests.shortcuts.moments.cases import MODELS, SHORTCUTS, numbers, one_out, plans, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
 
 ALPHAS = {"ridge__alpha": [1e-6, 1, 10, 100, 1e4]}
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    made, measure = [], Measurer.__call__
+    monkeypatch.setattr(
+        Measurer, "__call__", lambda self, blocks: made.append(blocks) or measure(self, blocks)
+    )
+    return made
 
 
 @pytest.mark.parametrize("weight", [None, np.arange(40) % 4 + 0.5], ids=["plain", "weighted"])
@@ -70,6 +83,30 @@ def test_little_room_and_small_tiles_change_nothing(name, monkeypatch):
         cramped = Engine(1, SHORTCUTS).run(request)
         for output, values in roomy.values.items():
             np.testing.assert_allclose(cramped.values[output], values, atol=1e-10)
+
+
+def test_the_true_target_and_its_shuffles_share_one_pass(passes):
+    X = numbers()
+    request = make_request(Ridge(), X, target(Ridge(), X), cv=2)
+    (true,) = request.candidates
+    shuffled = [true.vary({}, partial(np.roll, np.arange(90), shift)) for shift in range(1, 200)]
+    assert Engine(1).run(replace(request, candidates=(true, *shuffled))).served == {"moments": 400}
+    assert len(passes) == 1
+
+
+def test_the_winners_of_nested_folds_share_one_pass(passes):
+    X, inner = numbers(), plans(90)["nested"]
+    outer = Partition(np.argmin([each.labels for each in inner.rounds], axis=0), 3)
+    request = make_request(Ridge(), X, target(Ridge(), X), grid={"alpha": [1, 1e2, 1e4]}, cv=outer)
+
+    def winners(engine):
+        return nested(
+            engine, request, inner, lambda tile, part: part.seconds, lambda tried, span: 2 - span.start // 2
+        ).predictions
+
+    fast, plain = winners(Engine(1)), winners(Engine(1, (Refit(),)))
+    np.testing.assert_allclose(fast.values["predict"], plain.values["predict"], rtol=1e-10)
+    assert (len(passes), fast.served) == (2, {"moments": 3})
 
 
 def test_long_blocks_on_any_number_of_threads():

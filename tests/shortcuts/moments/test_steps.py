@@ -5,12 +5,21 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn import clone, config_context
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    OneHotEncoder,
+    RobustScaler,
+    StandardScaler,
+)
 
+from foldwise.models import builtin
 from foldwise.shortcuts.moments.table import columns
 from tests.shortcuts.moments.cases import MODELS, mixed_table, numbers, one_out, plans, target
 from tests.shortcuts.oracle import assert_exact, assert_like_refit, make_request
@@ -170,3 +179,28 @@ def test_a_sparse_solve_that_rounding_sways_is_refitted():
     table[NUMBERS] *= [1, 30, 1e3, 3e4]
     steps = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), TEXTS), remainder="passthrough")
     assert not assert_like_refit(on_table(make_pipeline(steps, Ridge()), table)).served["moments"]
+
+
+@pytest.mark.parametrize("step", [StandardScaler(), SimpleImputer()], ids=str)
+def test_an_invalid_output_container_fails_as_it_would(step):
+    X = numbers()
+    model = make_pipeline(clone(step).set_output(transform="panda"), Ridge())
+    assert len(assert_like_refit(make_request(model, X, X[:, 0], cv=2)).failures) == 2
+    assert_exact(make_request(model.set_output(transform="pandas"), X, X[:, 0], cv=2), "moments")
+    with config_context(transform_output="panda"):
+        request = make_request(make_pipeline(step, Ridge()), X, X[:, 0], cv=2)
+        assert len(assert_like_refit(request).failures) == 2
+
+
+def test_the_built_in_model_on_dates():
+    table = mixed_table(300).set_axis(np.arange(300) // 2)
+    days = pd.date_range("2024-01-01", periods=300, freq="79h", tz="Europe/Oslo")
+    table["sold"], table["seen"] = days.where(np.arange(300) % 9 > 0), days[::-1]
+    y = target(Ridge(), np.column_stack([table["b"], days.month, days.year]))
+    model = builtin("linear", make_request(Ridge(), table, y).data)
+    assert_exact(make_request(model, table, y, cv=3), "moments")
+
+
+def test_a_function_of_the_users_is_not_run_on_all_rows():
+    centre = make_column_transformer((FunctionTransformer(lambda part: part - part.mean()), ["b"]))
+    assert not assert_like_refit(on_table(make_pipeline(centre, Ridge()))).served["moments"]

@@ -46,6 +46,22 @@ def test_a_column_mean_of_a_billion(model):
     assert served(request_for(model, X, scale=False)) == 0  # the real model loses digits here
 
 
+@pytest.mark.parametrize(
+    ("X", "model", "reason"),
+    [
+        (numbers() + 1e9, Ridge(), "moments: a column lies so far from 0 that the real model loses digits"),
+        (
+            numbers(30, 80),
+            Ridge(1e-14),
+            "wide ridge: alpha is too small for the precision of so many columns",
+        ),
+    ],
+    ids=["far", "wide"],
+)
+def test_lost_digits_are_declined_before_the_products_are_taken(X, model, reason):
+    assert reason in assert_like_refit(request_for(model, X, scale=False, cv=2), shortcuts=OURS).declined
+
+
 def test_an_outlier_in_the_first_row():
     X = numbers()
     X[0] = [1e12, 0, 0, 0, 0]

@@ -54,7 +54,7 @@ class Fitter:
 
     def _fit(self, model: Model, sets: Sets, plain: Sets | None, run: slice) -> tuple[Array, Fitted] | None:
         splits, moments = sets.splits[run], sets.moments(run)
-        unweighted = (plain.moments(run) if plain else moments).overall().map(np.copy)
+        unweighted = (plain.moments(run) if plain else moments).overall()
         features = self.features(splits, unweighted)
         moments = features.transform(moments)
         usable = features.usable & features.precise(model.params.get("fit_intercept", True))

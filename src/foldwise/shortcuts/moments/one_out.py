@@ -12,14 +12,14 @@ from sklearn.preprocessing import StandardScaler
 from foldwise.data import Array
 from foldwise.plan import Partition, Segments
 from foldwise.shortcuts.moments.fits import Fitter, room
-from foldwise.shortcuts.moments.models.base import Fitted, Model, Regressor
+from foldwise.shortcuts.moments.models.base import Fitted, Model, Products, Regressor
 from foldwise.shortcuts.moments.models.least_squares import LeastSquares
 from foldwise.shortcuts.moments.models.ridge import RidgeModel
 from foldwise.shortcuts.moments.models.solvers import diagonal
 from foldwise.shortcuts.moments.pieces import CACHED, runs
 from foldwise.shortcuts.moments.sums.blocks import MOST_BLOCKS, leaving_out
 from foldwise.shortcuts.moments.sums.measure import Measurer
-from foldwise.shortcuts.moments.sums.moments import Moments, nonzero
+from foldwise.shortcuts.moments.sums.moments import Moments, centre, nonzero
 
 _MOST_SWAY = 0.8  # of one row over any direction; a row with more is taken the general way
 _MOST_INFLATION = 1e5  # an explicit inverse loses digits sooner than a solver does
@@ -34,7 +34,7 @@ def one_out_fits(fitter: Fitter, model: Model, measurer: Measurer) -> Iterator[t
     ((each, folds),) = request.plan.by_round(request.splits)
     assert isinstance(each, Partition)
     rows = each.validations(folds).rows
-    numbers = table.width * len(model.settings) * (measurer.width - table.width)
+    numbers = table.width * len(model.settings) * measurer.outputs
     parts = runs(len(rows), min(max(CACHED // numbers, 64), (len(rows) + 1) // 2))
     batches = Segments(rows, np.array([0, *(part.stop for part in parts)]))
     for sets in leaving_out(
@@ -69,20 +69,22 @@ def _fit(
     """`rest` has all other rows. No sum of targets that a fit reads ever holds that of its own row."""
     assert measurer.targets is not None
     width, values = fitter.table.width, fitter.table.read(rows)
-    columns = Moments(rest.weight, rest.mean[..., :width], rest.scatter[..., :width, :width])
-    whole = columns + Moments.of(values[None].copy())[None]
+    columns = Moments(rest.weight, *(array[..., :width] for array in rest.arrays[1:]))
+    whole = columns + centre(values[None, None].copy(), None, width)[0]
     features = fitter.features(splits[:1], whole.overall())
     count, mean, level = whole.weight.item(), whole.mean[0, 0], rest.mean[0, 0, width:]
     # Scaled for one row fewer, the whole set's penalty is the one that each row then lowers.
     scaled = _standardised(fitter)
     scale = (features.scale * ~features.flat)[0] * np.where(scaled, np.sqrt(1 - 1 / count), 1)
-    gram = whole.scatter[0] * np.outer(scale, scale)
-    inverse = model.solve(features, whole.weight[0], np.concatenate([gram, np.eye(width)[None]], axis=2))[0]
+    gram = whole.cross[0] * np.outer(scale, scale)
+    inverse = model.solve(
+        features, Products(whole.weight[0], gram.copy(), np.eye(width)[None], np.ones((1, width)))
+    )[0]
     alphas = np.array([params.get("alpha", 0) for params in model.settings], float)
     gaps, targets = (values - mean) * scale, measurer.targets[rows] - level
     others = _others(targets) / (count - 1)
     cross = _others(targets[:, :, None] * gaps[:, None]) + others[:, :, None] * gaps[:, None]
-    cross += rest.scatter[0, 0, width:, :width] * scale
+    cross += rest.cross[0, 0, :, width:].T * scale
     lost = gaps * np.sqrt(count / (count - 1))
     coef = _solve(inverse, cross, lost, alphas[:, None, None] * (lost**2 * (scaled / (count - 1))))
     coef[:, :, (lost**2 > _MOST_SWAY * nonzero(diagonal(gram))).any(axis=1)] = np.nan

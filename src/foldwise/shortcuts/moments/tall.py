@@ -49,11 +49,11 @@ class FromMoments(FamilyShortcut):
     name = "moments"
 
     def check(self, request: Request) -> None:
-        family = Family.of(request)
+        family = Family(request)
         _require_tall(family, sum(len(branch.columns) for branch in family.recipe().branches))
 
     def prepare(self, request: Request) -> _State:
-        family = Family.of(request)
+        family = Family(request)
         table = family.table()
         _require_tall(family, table.width)
         if _fitted_in_tiles(family):
@@ -66,11 +66,11 @@ class FromMoments(FamilyShortcut):
         return _State(table, request, tuple(fits))
 
     def tiles(self, request: Request) -> list[Tile]:
-        family, (candidates, splits) = Family.of(request), request.whole
+        family, (candidates, splits) = Family(request), request.whole
         if not _fitted_in_tiles(family):
             return tiles_by_bytes(request)
         most = len(candidates)
-        if family.member.shuffle:
+        if family.shuffled:
             held = max(TILE_BYTES, np.prod(request.data.X.shape)) // (16 * family.outputs * len(request.data))
             most = min(family.shuffles, held)
         parts = [
@@ -81,7 +81,7 @@ class FromMoments(FamilyShortcut):
         return [tile.within(part) for part in parts for tile in tiles_by_bytes(request.slice(part))]
 
     def predict(self, state: _State, tile: Request) -> Predictions:
-        answers = Answers(tile, state.table, Family.of(tile).model())
+        answers = Answers(tile, state.table, Family(tile).model())
         with threads.limit("blas", 1):
             for splits, fitted in state.of(tile):
                 answers.add(splits, fitted)
@@ -89,7 +89,7 @@ class FromMoments(FamilyShortcut):
 
 
 def _fits(request: Request, table: Table) -> Iterator[tuple[Array, Fitted]]:
-    family, left = Family.of(request), np.ones(len(request.splits), bool)
+    family, left = Family(request), np.ones(len(request.splits), bool)
     model, measurer = family.model(), family.measurer(table)
     for splits, fitted in one_out_fits(Fitter(request, table), model, measurer):
         left[splits] = False
@@ -102,7 +102,7 @@ def _fits(request: Request, table: Table) -> Iterator[tuple[Array, Fitted]]:
 def _fitted_in_tiles(family: Family) -> bool:
     request = family.request
     numbers = len(request.candidates) * len(request.splits) * family.outputs * request.data.X.shape[1]
-    return bool(family.member.shuffle or len(request.splits) > _MANY_SPLITS or 32 * numbers > TILE_BYTES)
+    return bool(family.shuffled or len(request.splits) > _MANY_SPLITS or 32 * numbers > TILE_BYTES)
 
 
 def _require_tall(family: Family, width: int) -> None:

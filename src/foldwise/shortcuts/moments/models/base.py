@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -56,14 +56,26 @@ class Model(ABC):
         return scores.astype(table.dtype, copy=False)
 
 
+class Products(NamedTuple):
+    """What a regression is fitted on, for each set. They are centred if the model has an intercept."""
+
+    weight: Array
+    gram: Array  # sets x features x features
+    cross: Array  # sets x features x columns of the targets
+    squares: Array  # sets x columns of the targets
+
+
 class Regressor(Model):
     def fit(self, features: Features, moments: Moments) -> Fitted:
         width, centres = features.table.width, self.params.get("fit_intercept", True)
-        weight, mean, scatter = moments.weight[0], moments.mean[0], moments.scatter[0]
+        weight, mean, squares, cross = moments[0].arrays
         if not centres:
             whole = mean + np.pad(features.offset, ((0, 0), (0, mean.shape[1] - width)))
-            scatter += weight[:, None, None] * whole[:, :, None] * whole[:, None, :]
-        coef = self.solve(features, weight, scatter)
+            squares += weight[:, None] * whole**2
+            cross += weight[:, None, None] * whole[:, :width, None] * whole[:, None, :]
+        coef = self.solve(
+            features, Products(weight, cross[..., :width], cross[..., width:], squares[:, width:])
+        )
         if centres:
             intercept = mean[:, None, width:] - (coef @ mean[:, None, :width, None])[..., 0]
         else:
@@ -72,8 +84,8 @@ class Regressor(Model):
         return linear(features, coef.reshape(*shape, width), intercept.reshape(shape))
 
     @abstractmethod
-    def solve(self, features: Features, weight: Array, products: Array) -> Array:
-        """Coefficients as sets x settings x columns of the targets x features."""
+    def solve(self, features: Features, products: Products) -> Array:
+        """Coefficients as sets x settings x columns of the targets x features. Uses up the products."""
 
 
 class Classifier(Model):

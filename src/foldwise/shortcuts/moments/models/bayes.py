@@ -25,7 +25,7 @@ class Bayes(Classifier):
         filling, scale = features.filling, features.scale[:, None, None]
         widest = (features.variance * features.scale**2).max(axis=1)
         smoothing = np.outer(widest, self.each("var_smoothing"))[:, :, None, None]
-        variance = (moments.scatter / moments.weight[:, :, None]).swapaxes(0, 1)[:, None] + smoothing
+        variance = (moments.squares / moments.weight[:, :, None]).swapaxes(0, 1)[:, None] + smoothing
         # Where a class hardly varies, its variance would be made of rounding errors.
         variance[variance <= 1e-14 * (features.variance * features.scale**2)[:, None, None]] = np.nan
         variance = np.where(filling.kept[:, None, None], variance, 1)

@@ -49,7 +49,7 @@ class Discriminant(Classifier):
     def _whitened(self, features: Features, moments: Moments, means: Array, priors: Array) -> Array:
         """The "svd" solver drops the weak directions within the classes, and then those between them."""
         tol, table = self.params["tol"], features.table
-        within = moments.scatter.sum(axis=0) / features.rows[:, None, None]
+        within = moments.cross.sum(axis=0) / features.rows[:, None, None]
         correlations, scale = equilibrated(within)
         values, vectors = np.linalg.eigh(correlations)
         there = values > np.maximum(2 * tol**2, values[:, -1:] / worst_condition(table))
@@ -67,7 +67,7 @@ class Discriminant(Classifier):
 
     def _shrunk(self, features: Features, moments: Moments, means: Array, priors: Array) -> Array:
         kept, worst = features.filling.kept, worst_condition(features.table)
-        covariance = np.einsum("ks,ksij->sij", np.nan_to_num(priors.T / moments.weight), moments.scatter)
+        covariance = np.einsum("ks,ksij->sij", np.nan_to_num(priors.T / moments.weight), moments.cross)
         level = diagonal(covariance).sum(axis=1, keepdims=True) / kept.sum(axis=1, keepdims=True)
         coef = []
         for shrinkage in np.nan_to_num(self.each("shrinkage")):

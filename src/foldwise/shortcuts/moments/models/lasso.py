@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 from sklearn import config_context
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.models.base import Regressor
+from foldwise.shortcuts.moments.models.base import Products, Regressor
 from foldwise.shortcuts.moments.models.solvers import equilibrated
 from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.rules import Params, Rules, among, amount, count, flag, seed, share
@@ -35,19 +35,21 @@ class LassoModel(Regressor):
     cheap = True
     sparse = True
 
-    def solve(self, features: Features, weight: Array, products: Array) -> Array:
+    def solve(self, features: Features, products: Products) -> Array:
         table = features.table
         # The order of the columns is the order of the steps, so it must be the real one.
         order = np.concatenate([table.outputs(branch) for branch in table.recipe.branches])
-        coef = np.zeros((len(products), len(self.settings), products.shape[1] - table.width, table.width))
+        sets, width, targets = products.cross.shape
+        coef = np.zeros((sets, len(self.settings), targets, width))
         with config_context(skip_parameter_validation=True):
-            for at, rows in enumerate(features.rows):
-                kept = order[features.filling.kept[at, order]]
+            for at, target in np.ndindex(sets, targets):
+                rows, kept = features.rows[at], order[features.filling.kept[at, order]]
+                cross = products.cross[at, :, target]
+                joint = np.block([[products.gram[at], cross[:, None]], [cross, products.squares[at, target]]])
                 # The real model scales the weights to an average of 1, and its penalty by the rows.
-                root = _root(products[at] * (rows / weight[at]))
-                X = np.asfortranarray(root[:, kept])
-                for target, y in enumerate(np.ascontiguousarray(root[:, table.width :].T)):
-                    coef[at, :, target][:, kept] = [_descend(params, X, y, rows) for params in self.settings]
+                root = _root(joint * (rows / products.weight[at]))
+                X, y = np.asfortranarray(root[:, kept]), root[:, -1].copy()
+                coef[at, :, target][:, kept] = [_descend(params, X, y, rows) for params in self.settings]
         return coef
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.models.base import Regressor, worst_condition
+from foldwise.shortcuts.moments.models.base import Products, Regressor, worst_condition
 from foldwise.shortcuts.moments.models.solvers import diagonal, solve_shifted
 from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.rules import Rules, among, amount, flag, optional, whole
@@ -24,9 +24,8 @@ class LeastSquares(Regressor):
         }
     }
 
-    def solve(self, features: Features, weight: Array, products: Array) -> Array:
-        width, worst = features.table.width, worst_condition(features.table)
-        gram, cross = products[:, :width, :width], products[:, :width, width:]
+    def solve(self, features: Features, products: Products) -> Array:
+        gram, cross, worst = products.gram, products.cross, worst_condition(features.table)
         # The real solver drops the directions whose eigenvalue is below this share of the largest.
         cutoff = self.params["tol"] ** 2
         drops_zeros = cutoff >= 10 * _NOISE

@@ -6,7 +6,7 @@ import numpy as np
 
 from foldwise.data import Array
 from foldwise.predictions import Output
-from foldwise.shortcuts.moments.models.base import Regressor
+from foldwise.shortcuts.moments.models.base import Products, Regressor
 from foldwise.shortcuts.moments.models.solvers import diagonal
 from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.moments.sums.moments import nonzero
@@ -30,17 +30,19 @@ class PartialLeastSquares(Regressor):
     weighs = False
     cheap = True
 
-    def solve(self, features: Features, weight: Array, products: Array) -> Array:
-        width, counts = features.table.width, self.each("n_components").astype(int)
-        spread = np.sqrt(nonzero(diagonal(products) / (weight[:, None] - 1))) ** self.params["scale"]
-        products /= spread[:, :, None] * spread[:, None, :]
-        gram, cross, squares = products[:, :width, :width], products[:, width:, :width], diagonal(products)
-        shape = len(gram), self.targets, -1
-        path = self._path(
-            gram, cross.reshape(*shape, width), squares[:, width:].reshape(shape), min(counts.max(), width)
+    def solve(self, features: Features, products: Products) -> Array:
+        (weight, gram, cross, squares), counts = products, self.each("n_components").astype(int)
+        sets, width, _ = cross.shape
+        x_spread, y_spread = (
+            np.sqrt(nonzero(each / (weight[:, None] - 1))) ** self.params["scale"]
+            for each in (diagonal(gram), squares)
         )
-        coef = path[:, counts.clip(max=width) - 1].reshape(len(gram), len(counts), -1, width)
-        coef *= spread[:, None, width:, None] / spread[:, None, None, :width]
+        cross = (cross.mT / y_spread[:, :, None] / x_spread[:, None]).reshape(sets, self.targets, -1, width)
+        gram /= x_spread[:, :, None] * x_spread[:, None]
+        squares = (squares / y_spread**2).reshape(cross.shape[:3])
+        path = self._path(gram, cross, squares, min(counts.max(), width))
+        coef = path[:, counts.clip(max=width) - 1].reshape(sets, len(counts), -1, width)
+        coef *= y_spread[:, None, :, None] / x_spread[:, None, None]
         coef[counts > np.minimum(features.filling.kept.sum(axis=1), weight - 1)[:, None]] = np.nan
         coef[features.filling.sparse | ~features.exact_constants()] = np.nan
         return coef
@@ -50,27 +52,28 @@ class PartialLeastSquares(Regressor):
 
     def _path(self, gram: Array, cross: Array, squares: Array, components: int) -> Array:
         """Sets x components x shuffles x outputs x features. `cross` lacks the second of those axes."""
-        sets, shuffles, _, width = cross.shape
+        sets, shuffles, outputs, width = cross.shape
         weights, loadings, rotations = np.zeros((3, sets, shuffles, components, width))
-        path, left = np.empty((sets, components, *cross.shape[1:])), squares.copy()
+        gains, variances = np.empty((sets, shuffles, components, outputs)), np.empty(weights.shape[:3])
         for step in range(components):
             # The target's residuals owe nothing to earlier weights, but rounding would bring those back.
             cross = cross - cross @ weights.mT @ weights
-            spent = (left <= _SPENT * squares)[:, :, None].any(axis=-1, keepdims=True)
-            weight = np.where(spent, np.nan, self._direction(cross))
+            weight = self._direction(cross)
             rotation = weight - weight @ loadings.mT @ rotations
             image = (rotation[:, :, 0] @ gram)[:, :, None]
             variance = image @ rotation.mT
-            # With the features' rank used up, a direction either has no variance or is not a new one.
-            variance[variance <= _SPENT * (rotation**2 @ diagonal(gram)[:, None, :, None])] = np.nan
-            variance[rotation @ rotation.mT < 0.99] = np.nan
-            gains = cross @ weight.mT / variance
-            cross = cross - gains * image
-            left -= (gains**2 * variance)[..., 0]
-            path[:, step] = gains * rotation
-            for kept, new in ((weights, weight), (loadings, image / variance), (rotations, rotation)):
-                kept[:, :, step] = new[:, :, 0]
-        return np.cumsum(path, axis=1)
+            gain = cross @ weight.mT / variance
+            cross -= gain * image
+            at = np.s_[:, :, step : step + 1]
+            weights[at], loadings[at], rotations[at] = weight, image / variance, rotation
+            gains[at], variances[at] = gain.mT, variance[..., 0]
+        explained = gains**2 * variances[..., None]
+        left = squares[:, :, None] - (np.cumsum(explained, axis=2) - explained)
+        # With the features' rank used up, a direction either has no variance or is not a new one.
+        sound = (left > _SPENT * squares[:, :, None]).all(axis=3) & (np.vecdot(rotations, rotations) >= 0.99)
+        sound &= variances > _SPENT * np.vecdot(rotations**2, diagonal(gram)[:, None, None])
+        gains[~sound] = np.nan
+        return np.cumsum(gains[..., None] * rotations[:, :, :, None], axis=2).swapaxes(1, 2)
 
     def _direction(self, cross: Array) -> Array:
         """The real model's power iteration: from the first output, and with its rule for stopping."""

@@ -1,17 +1,18 @@
 """Ridge regression."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
 from scipy.sparse.linalg import cg
 
 from foldwise.data import Array
-from foldwise.shortcuts.moments.models.base import Regressor, worst_condition
+from foldwise.shortcuts.moments.models.base import Products, Regressor, worst_condition
 from foldwise.shortcuts.moments.models.solvers import solve_shifted
 from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.rules import Rules, among, amount, count, flag, optional, seed
 
-_SHAKES = (0, 1e-15, -1e-14, 1e-13)
+_SHAKES = (1e-13, -1e-14, 1e-15)  # the likeliest to fail comes first
 
 
 class RidgeModel(Regressor):
@@ -30,9 +31,9 @@ class RidgeModel(Regressor):
     varied = ("alpha",)
     sparse = True
 
-    def solve(self, features: Features, weight: Array, products: Array) -> Array:
+    def solve(self, features: Features, products: Products) -> Array:
         width, alphas, sparse = features.table.width, self.each("alpha"), features.filling.sparse
-        gram, cross = products[:, :width, :width], products[:, :width, width:]
+        gram, cross = products.gram, products.cross
         # With few training rows, new rows reach into the very directions that are least settled.
         worst = worst_condition(features.table) / (10 if features.rows.min() < 2 * width else 1)
         if not sparse.any():
@@ -56,9 +57,13 @@ class RidgeModel(Regressor):
         only if the fitted values stay within the solver's tolerance, and near enough to the solution.
         """
         tol, limit = self.params["tol"], self.params["max_iter"]
-        shakes = 1 + np.outer(_SHAKES, np.cos(np.arange(len(gram)) ** 2))
         shifted = gram + alpha * np.eye(len(gram))
-        coef, *again = (cg(shifted * np.outer(s, s), cross, rtol=tol, maxiter=limit)[0] for s in shakes)
-        short = (cg(shifted, cross, rtol=tol / 1000)[0] - coef) / 50
-        moved = max(gap @ gram @ gap for gap in (short, *(again - coef)))
-        return np.where(moved <= max(tol, 1e-9) ** 2 * (coef @ gram @ coef), coef, np.nan)
+        coef = cg(shifted, cross, rtol=tol, maxiter=limit)[0]
+
+        def gaps() -> Iterator[Array]:
+            for shake in 1 + np.outer(_SHAKES, np.cos(np.arange(len(gram)) ** 2)):
+                yield cg(shifted * np.outer(shake, shake), cross, rtol=tol, maxiter=limit)[0] - coef
+            yield (cg(shifted, cross, rtol=tol / 1000)[0] - coef) / 50
+
+        allowed = max(tol, 1e-9) ** 2 * (coef @ gram @ coef)
+        return np.where(all(gap @ gram @ gap <= allowed for gap in gaps()), coef, np.nan)

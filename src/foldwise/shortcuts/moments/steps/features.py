@@ -19,21 +19,18 @@ class Features:
     """In each set, a feature is `scale * filled column + offset`. One that is not kept is 0."""
 
     def __init__(self, filling: Filling, plain: Moments, quantiles: Quantiles) -> None:
-        """`plain` has each set's unweighted diagonal moments, since weights reach the last step alone."""
+        """`plain` has each set's unweighted moments, since weights reach the last step alone."""
         table = self.table = filling.table
         self.filling, self.quantiles, self.rows = filling, quantiles, plain.weight
         self.origin = np.zeros(table.width)
         self.origin[table.levels :][: len(table.origin)] = table.origin
         filled = filling.apply(plain.map(np.copy) if len(table.filled) else plain)
         self.mean = filled.mean[:, : table.width]
-        self.variance = filled.scatter[:, : table.width] / self.rows[:, None]
+        self.variance = filled.squares[:, : table.width] / self.rows[:, None]
         self.flat = self.variance <= (1e-13 * self.mean) ** 2  # all that is left is rounding
         self.variance[self.flat] = 0
         self.usable = filling.usable & self._keeps_digits(plain)
         self.scale, self.offset = np.ones(self.mean.shape), np.tile(self.origin, (len(self.rows), 1))
-        self.centred = np.zeros(table.width, bool)  # by their very first step, which then loses no digits
-        self.fresh = np.ones(table.width, bool)
-        self.fresh[table.filled] = False
         for branch in table.recipe.branches:
             if branch.scalers:
                 sparse = bool(branch.encoder and branch.encoder["sparse_output"])
@@ -45,20 +42,19 @@ class Features:
     def transform(self, moments: Moments) -> Moments:
         """The moments of the features less their offsets, and of the targets. Uses up the given ones."""
         moments = self.filling.apply(moments)
-        width, scatter = self.table.width, moments.scatter
-        level, squares = moments.mean[0, :, width:], moments.squares[0, :, width:]
-        varies = squares > moments.weight[0, :, None] * (1e-13 * level) ** 2
+        width, (weight, mean, squares, cross) = self.table.width, moments.arrays
+        level = mean[0, :, width:]
+        varies = squares[0, :, width:] > weight[0, :, None] * (1e-13 * level) ** 2
         scale = np.hstack([self.scale * ~self.flat, varies])
-        scatter *= scale**2 if moments.diagonal else scale[:, :, None] * scale[:, None, :]
-        return Moments(moments.weight, moments.mean * np.hstack([self.scale, np.ones_like(level)]), scatter)
+        cross *= scale[:, : moments.paired, None] * scale[:, None, :]
+        return Moments(weight, mean * np.hstack([self.scale, np.ones_like(level)]), squares * scale**2, cross)
 
     def precise(self, recentred: bool) -> Array:
         """Where the real pipeline keeps its digits. With columns far from 0 it does only if a scaler takes
         their means away first, and the model then takes away that scaler's rounding error.
         """
-        most = 1e2 if self.table.coarse else 1e5
-        far = (self.mean + self.origin) ** 2 > most**2 * self.variance
-        return np.asarray(~(far & ~self.flat & ~(self.centred & recentred)).any(axis=1))
+        far = (self.mean + self.origin) ** 2 > self.table.farthest**2 * self.variance
+        return np.asarray(~(far & ~self.flat & ~(self.table.centred & recentred)).any(axis=1))
 
     def exact_constants(self) -> Array:
         """Where the constant columns are whole numbers. Real centring leaves noise in any other, which a
@@ -75,7 +71,7 @@ class Features:
             size = (self.mean + self.origin) ** 2 + self.variance
             lost |= self.origin**2 > 1e10 * np.where(size, size, 1)
         if len(self.table.filled):
-            before = plain.scatter[:, : self.table.width] / self.rows[:, None]
+            before = plain.squares[:, : self.table.width] / self.rows[:, None]
             lost |= (before > 1e4 * self.variance) & (self.variance > 0)
             lost |= self.flat & (before > (1e-13 * self.mean) ** 2) & (self.filling.fill != 0)
         return np.asarray(~lost.any(axis=1))
@@ -89,10 +85,8 @@ class Features:
                 # The old offset cancels exactly, however large it was.
                 offset = -scale * centre
                 self.usable &= np.logical_not(sparse)
-                self.centred[columns] |= self.fresh[columns] & (step.kind is StandardScaler)
             factor = (high - low) / width
             self.scale[:, columns], self.offset[:, columns] = scale * factor, offset * factor + low
-            self.fresh[columns] = False
 
     def _fit(self, step: Step, columns: Any, scale: Array, offset: Array) -> tuple[Array | None, Any]:
         """The value of the filled columns that a scaler moves to 0, and what it divides by."""

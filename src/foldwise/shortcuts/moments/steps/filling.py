@@ -40,17 +40,14 @@ class Filling:
 
     def apply(self, moments: Moments) -> Moments:
         """The moments of the filled columns. Uses up the given ones."""
-        table, mean, scatter = self.table, moments.mean, moments.scatter
+        table, (weight, mean, squares, cross) = self.table, moments.arrays
         if not len(own := table.filled):
             return moments
-        if moments.diagonal:
-            # A column is 0 wherever its marker is 1, so their covariance follows from their means.
-            cross = -moments.weight[..., None] * mean[..., own] * mean[..., table.markers]
-            scatter[..., own] += self.fills[:, 0] * (
-                2 * cross + self.fills[:, 0] * scatter[..., table.markers]
-            )
-        else:
-            table.fill_in(table.fill_in(scatter, self.fills).mT, self.fills)
+        # A column is 0 wherever its marker is 1, so their covariance follows from their means.
+        fill, shared = self.fills[:, 0], -weight[..., None] * mean[..., own] * mean[..., table.markers]
+        squares[..., own] += fill * (2 * shared + fill * squares[..., table.markers])
+        if moments.paired:
+            table.fill_in(table.fill_in(cross, self.fills).mT, self.fills)
         table.fill_in(mean[..., None, :], self.fills)
         return moments
 
@@ -106,9 +103,8 @@ class Filling:
             self.kept[:, levels], sparse[levels] = found, params["sparse_output"]
         if unknown.any():
             rows, unknown = validated(), self.pull_back(unknown[:, None])[:, 0]
-            self.usable[rows.owners[unknown[rows.owners[:, None], table.codes[rows.rows]].any(axis=1)]] = (
-                False
-            )
+            meets = unknown[rows.owners[:, None], table.codes[rows.rows]].any(axis=1)
+            self.usable[rows.owners[meets]] = False
         if sparse.any():
             stored = np.where(sparse, counts, self.rows[:, None])
             density = (stored * self.kept).sum(axis=1) / (self.rows * self.kept.sum(axis=1))

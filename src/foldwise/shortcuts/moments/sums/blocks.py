@@ -1,7 +1,8 @@
 """The moments of every training set of a request, from as few passes over the rows as memory allows."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from foldwise.shortcuts.moments.sums.moments import Moments
 Measure: TypeAlias = Callable[[Segments], Moments]
 
 MOST_BLOCKS = 48  # every training set costs a sum over them all
+_LISTED = 2**18  # rows at once, since on few columns a list of all rows is large beside the data
 
 
 class Sets(NamedTuple):
@@ -54,7 +56,10 @@ def leaving_out(
     splits: Array, left_out: Segments, each: Partition, folds: Array, measure: Measure, room: int
 ) -> Iterator[Sets]:
     """The round's rows less each segment in turn. Together the segments hold the rows of these folds."""
-    base = measure(Segments.of([np.flatnonzero(_relabelled(each, folds) == len(folds))]))
+    shared = np.ones(each.count + 1, bool)
+    shared[folds] = shared[-1] = False
+    listed = (run.start + np.flatnonzero(shared[each.labels[run]]) for run in runs(len(each.labels), _LISTED))
+    base = reduce(add, (measure(Segments.of([rows])) for rows in listed))
     return _leaving_out(splits, left_out, base, measure, room)
 
 

@@ -15,41 +15,43 @@ _FAN = 8  # sets that `others` pools at once; it takes more in groups of this ma
 
 @dataclass(frozen=True, eq=False)
 class Moments:
+    """Of the features and then the targets. No model needs the product of two different targets, and some
+    need none of two different features, so only the first `paired` columns are multiplied by the others.
+    """
+
     weight: Array  # classes x sets; a regression has one class
     mean: Array  # ... x columns
-    scatter: Array  # ... x columns x columns; or just the diagonal, for models that need no more
-
-    @classmethod
-    def of(cls, values: Array, weights: Array | None = None, *, diagonal: bool = False) -> "Moments":
-        """Measure sets x rows x columns."""
-        weight, mean, centred = centre(values, weights)
-        return cls(weight, mean, products(centred, diagonal))
+    squares: Array  # ... x columns
+    cross: Array  # ... x paired columns x columns
 
     @property
-    def diagonal(self) -> bool:
-        return self.scatter.ndim == self.mean.ndim
+    def paired(self) -> int:
+        return int(self.cross.shape[-2])
 
     @property
-    def squares(self) -> Array:
-        return self.scatter if self.diagonal else self.scatter.diagonal(axis1=-2, axis2=-1)
+    def arrays(self) -> tuple[Array, Array, Array, Array]:
+        return self.weight, self.mean, self.squares, self.cross
 
     def map(self, function: Callable[..., Array], *others: "Moments") -> "Moments":
-        fields = ((each.weight, each.mean, each.scatter) for each in (self, *others))
-        return Moments(*(function(*arrays) for arrays in zip(*fields, strict=True)))
+        return Moments(*map(function, self.arrays, *(other.arrays for other in others)))
 
     def __getitem__(self, index: Any) -> "Moments":
-        return Moments(self.weight[index], self.mean[index], self.scatter[index])
+        return self.map(lambda array: array[index])
 
     def __setitem__(self, index: Any, other: "Moments") -> None:
-        self.weight[index], self.mean[index], self.scatter[index] = other.weight, other.mean, other.scatter
+        for array, values in zip(self.arrays, other.arrays, strict=True):
+            array[index] = values
 
     def __add__(self, other: "Moments") -> "Moments":
         weight = self.weight + other.weight
         share, gap = other.weight / nonzero(weight), other.mean - self.mean
-        scatter = products((gap * np.sqrt(self.weight * share)[..., None])[..., None, :], self.diagonal)
-        scatter += self.scatter
-        scatter += other.scatter
-        return Moments(weight, self.mean + gap * share[..., None], scatter)
+        between = gap * np.sqrt(self.weight * share)[..., None]
+        squares, cross = products(between[..., None, :], self.paired)
+        cross += self.cross
+        cross += other.cross
+        return Moments(
+            weight, self.mean + gap * share[..., None], squares + self.squares + other.squares, cross
+        )
 
     def pool(self, counts: Array) -> "Moments":
         """New sets, each of which holds the present ones as often as its row of `counts` says."""
@@ -58,35 +60,37 @@ class Moments:
         mean = shares @ self.mean / nonzero(weight)[..., None]
         gaps = self.mean[..., None, :, :] - mean[..., None, :]
         gaps *= np.sqrt(shares)[..., None]
-        scatter = products(gaps, self.diagonal)
-        scatter += (counts @ self.scatter.reshape(*self.weight.shape, -1)).reshape(scatter.shape)
-        return Moments(weight, mean, scatter)
+        squares, cross = products(gaps, self.paired)
+        cross += (counts @ self.cross.reshape(*self.weight.shape, -1)).reshape(cross.shape)
+        return Moments(weight, mean, squares + counts @ self.squares, cross)
 
     def others(self, base: "Moments") -> "Moments":
         """For each set, the sum of all the others and of the one set in `base`."""
         classes, sets = self.weight.shape
         fan = min(sets, _FAN)
+        padded = sets + -sets % fan
 
         def grouped(array: Array) -> Array:
-            if sets % fan:
-                array = np.concatenate([array, np.zeros((classes, -sets % fan, *array.shape[2:]))], axis=1)
-            return array.reshape(classes, -1, fan, *array.shape[2:])
+            if padded > sets:
+                array = np.concatenate([array, np.zeros((classes, padded - sets, *array.shape[2:]))], axis=1)
+            return array.reshape(classes, padded // fan, fan, *array.shape[2:])
 
         groups = self.map(grouped)
         outside = base if sets == fan else groups.pool(np.ones((1, fan)))[:, :, 0].others(base)
         groups = groups.map(lambda own, rest: np.concatenate([own, rest[:, :, None]], axis=2), outside)
         pooled = groups.pool(1 - np.eye(fan, fan + 1))
-        return pooled.map(lambda array: array.reshape(classes, -1, *array.shape[3:])[:, :sets])
+        return pooled.map(lambda array: array.reshape(classes, padded, *array.shape[3:])[:, :sets])
 
     def overall(self) -> "Moments":
-        """The diagonal moments of each set, whatever the class."""
-        by_set = Moments(self.weight, self.mean, self.squares).map(lambda array: array.swapaxes(0, 1))
-        classes = len(self.weight)
-        return (by_set if classes == 1 else by_set.pool(np.ones((1, classes))))[:, 0]
+        """A copy of each set's moments whatever the class, with no paired columns."""
+        unpaired = Moments(self.weight, self.mean, self.squares, self.cross[..., :0, :])
+        if (classes := len(self.weight)) == 1:
+            return unpaired[0].map(np.copy)
+        return unpaired.map(lambda array: array.swapaxes(0, 1)).pool(np.ones((1, classes)))[:, 0]
 
 
-def centre(values: Array, weights: Array | None) -> tuple[Array, Array, Array]:
-    """The weight and mean of sets x rows x columns, and the rows centred, times the weights' roots.
+def centre(values: Array, weights: Array | None, paired: int) -> tuple[Moments, Array]:
+    """The moments of sets x rows x columns, and those rows centred, times the weights' roots.
 
     Values that can be written to are used up.
     """
@@ -96,17 +100,24 @@ def centre(values: Array, weights: Array | None) -> tuple[Array, Array, Array]:
     centred = np.subtract(values, mean, out=values if values.flags.writeable else None)
     if weights is not None:
         centred *= np.sqrt(weights)[..., None]
-    return weight, mean[..., 0, :], centred
+    return Moments(weight, mean[..., 0, :], *products(centred, paired)), centred
+
+
+def products(centred: Array, paired: int) -> tuple[Array, Array]:
+    """The last two fields of `Moments`."""
+    *sets, rows, columns = centred.shape
+    left = centred[..., :paired].mT
+    if not paired:
+        cross = np.empty((*sets, 0, columns))
+    elif rows == 1:
+        cross = left * centred
+    else:
+        # NumPy halves the work on an array times its own transpose, which on few rows does not pay.
+        cross = left @ (centred if rows > 64 or paired < columns else centred.copy())
+    if paired == columns:
+        return cross.diagonal(axis1=-2, axis2=-1).copy(), cross
+    return np.einsum("...rc,...rc->...c", centred, centred), cross
 
 
 def nonzero(divisor: Array) -> Array:
     return np.asarray(divisor + (divisor == 0))
-
-
-def products(centred: Array, diagonal: bool = False) -> Array:
-    if diagonal:
-        return np.asarray(np.einsum("...rc,...rc->...c", centred, centred))
-    if centred.shape[-2] == 1:
-        return np.asarray(centred.mT * centred)
-    # NumPy halves the work on an array times its own transpose, which on few rows costs more than it saves.
-    return np.asarray(centred.mT @ (centred if centred.shape[-2] > 64 else centred.copy()))

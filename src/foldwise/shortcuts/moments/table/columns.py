@@ -14,8 +14,8 @@ _SMALL = 2**19  # numbers, which are copied to be read row by row
 
 
 def require_table(X: Any) -> None:
-    framed = isinstance(X, pd.DataFrame) or nw.from_native(X, eager_only=True, pass_through=True) is not X
-    if not (framed or (type(X) in (np.ndarray, np.memmap) and X.ndim == 2)) or 0 in X.shape:
+    known = isinstance(X, pd.DataFrame) or (type(X) in (np.ndarray, np.memmap) and X.ndim == 2)
+    if not (known or nw.from_native(X, eager_only=True, pass_through=True) is not X) or 0 in X.shape:
         raise Declined("the features are not a dense table")
     if isinstance(X, pd.DataFrame):
         named = {type(name) is str for name in X.columns.tolist()}
@@ -57,6 +57,26 @@ def numeric_parts(X: Any, columns: Sequence[int]) -> list[Array]:
         found = {at: _floats(column.to_numpy()) for at, column in each if at in chosen}
         return [found[column] for column in columns]
     return [_floats(_select(X, column)) for column in columns]
+
+
+def gather(matrix: Array, rows: Array) -> Array:
+    """These rows as new floats. On an array that is not contiguous, `take` would first copy all of it."""
+    if matrix.flags.c_contiguous:
+        return matrix.take(rows, axis=0).astype(float, copy=False)
+    if matrix.flags.f_contiguous:
+        return np.moveaxis(matrix.T.take(rows, axis=1), 0, -1).astype(float, copy=False)
+    return np.asarray(matrix[rows], float)
+
+
+def gather_columns(columns: Sequence[Array], rows: Array) -> Array:
+    """The same, of an array for each column."""
+    values = np.empty((len(columns), *rows.shape))
+    for column, out in zip(columns, values, strict=True):
+        if column.dtype == float and column.flags.c_contiguous:
+            column.take(rows, out=out, mode="wrap")  # the one mode that needs no buffer
+        else:
+            out[:] = column[rows]
+    return np.moveaxis(values, 0, -1)
 
 
 def categories(X: Any, column: int) -> tuple[Array, list[Any], bool]:

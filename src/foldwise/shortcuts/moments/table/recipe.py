@@ -6,6 +6,7 @@ from math import inf, isnan
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from foldwise.candidate import Candidate, Step, label
 from foldwise.data.columns import column_names
@@ -74,6 +75,7 @@ class Branch:
     imputer: Params | None = None
     encoder: Params | None = None
     scalers: tuple[Step, ...] = ()
+    function: Step | None = None  # comes before all those
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +92,26 @@ def read_recipe(steps: Sequence[Step], X: Any) -> Recipe:
         chosen = [(part, _positions(columns, X)) for _, part, columns in params["transformers"]]
         rest = sorted(set(range(width)).difference(*(columns for _, columns in chosen)))
         branches = tuple(
-            _branch(() if part == "passthrough" else Candidate(part).steps or (Step("", part),), columns)
+            _column_branch(part, columns, X)
             for part, columns in [*chosen, (params["remainder"], rest)]
             if columns and part != "drop"
         )
         return Recipe(branches, _scalers(steps[1:]), params["sparse_threshold"])
     branch = _branch(steps, range(width))
     return Recipe((replace(branch, scalers=()),), branch.scalers)
+
+
+def _column_branch(part: Any, columns: Sequence[int], X: Any) -> Branch:
+    steps = () if part == "passthrough" else Candidate(part).steps or (Step("", part),)
+    if steps and _is_own_function(steps[0]) and isinstance(X, pd.DataFrame):
+        return replace(_branch(steps[1:], columns), function=steps[0])
+    return _branch(steps, columns)
+
+
+def _is_own_function(step: Step) -> bool:
+    """The built-in models' functions of some columns treat each row alone. A user's may not."""
+    function = step.params["func"] if step.label == "sklearn.FunctionTransformer" else None
+    return str(getattr(function, "__module__", "")).startswith("foldwise.")
 
 
 def _branch(steps: Sequence[Step], columns: Sequence[int]) -> Branch:

@@ -9,12 +9,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import StandardScaler
 
 from foldwise.data import Array
 from foldwise.plan import Segments
 from foldwise.shortcuts.base import Declined
 from foldwise.shortcuts.moments.spread import spread
-from foldwise.shortcuts.moments.table.columns import categories, numeric_parts, precision
+from foldwise.shortcuts.moments.table.columns import (
+    categories,
+    gather,
+    gather_columns,
+    numeric_parts,
+    precision,
+)
 from foldwise.shortcuts.moments.table.recipe import Branch, Recipe
 
 _SAMPLE = 33  # rows that place the origin
@@ -48,11 +55,21 @@ class Table:
         self.flags = self.levels + len(columns) + np.arange(len(self.gappy))
         self.width = self.levels + len(columns) + len(self.gappy)
         self.filled, self.markers = self._filled()
-        self.origin = self._origin()
+        self.origin, self.remoteness = self._origin()
         kinds = [_float_type(branch, precision(X, branch.columns)) for branch in numeric]
         self.coarse = np.float32 in kinds
         self.dtype = np.result_type(*kinds, *([np.float64] if self.encoded else []))
         self.numeric = {branch: np.flatnonzero(owners == at) for at, branch in enumerate(numeric)}
+        self.centred = self._centred()
+        self.farthest = (
+            1e2 if self.coarse else 1e5
+        )  # a mean, in spreads, at which a real fit keeps its digits
+
+    def require_digits(self, recentred: bool) -> None:
+        """Decline before the pass where a sample shows that `Features.precise` would refuse every fold."""
+        safe = self.centred[self.levels :][: len(self.origin)] & recentred
+        if (self.remoteness[~safe] > self.farthest).any():
+            raise Declined("a column lies so far from 0 that the real model loses digits")
 
     def read(self, rows: Array) -> Array:
         """All columns of sets x rows: a new array, or a view of the user's that cannot be written to."""
@@ -110,21 +127,19 @@ class Table:
         if branch.encoder:
             return np.concatenate([each.levels for each in self.encoded if each.branch is branch])
         own = self.numeric[branch]
-        return np.concatenate([self.levels + own, self.flags[np.isin(self.gappy, own)]])
+        return np.concatenate(
+            [self.levels + own, self.flags[(self.gappy >= own[0]) & (self.gappy <= own[-1])]]
+        )
 
     def _take(self, rows: Array) -> Array:
         first = self.parts[0]
         if len(self.parts) > 1:
-            return np.moveaxis(_gathered(self.parts, rows), 0, -1)
+            return gather_columns(self.parts, rows)
         if first.dtype == float and _is_run(rows.ravel()):
             view = first[rows.flat[0] :][: rows.size].reshape(*rows.shape, first.shape[1])
             view.flags.writeable = False
             return view
-        if self.by_rows:
-            return first.take(rows, axis=0).astype(float, copy=False)
-        if first.flags.f_contiguous:
-            return np.moveaxis(first.T.take(rows, axis=1), 0, -1).astype(float, copy=False)
-        return np.asarray(first[rows], float)
+        return gather(first, rows)
 
     def _filled(self) -> tuple[Array, Array]:
         """The columns that an imputer may add to, and for each the column that marks the missing rows."""
@@ -137,14 +152,27 @@ class Table:
     def _misses(self) -> Array:
         return np.asarray(np.isnan(np.hstack([part.min(axis=0) for part in self.parts])))
 
-    def _origin(self) -> Array:
-        """A typical value of each column that lies far from 0, so that its means keep their digits."""
-        sample = np.sort(self._take(np.linspace(0, self.rows - 1, _SAMPLE).astype(np.intp)), axis=0)
-        ranks = (np.isfinite(sample).sum(axis=0) * np.array([[0.1], [0.5], [0.9]])).astype(np.intp)
-        low, middle, high = np.nan_to_num(np.take_along_axis(sample, ranks, axis=0), posinf=0, neginf=0)
-        far = np.abs(middle) / 100 > high - low
+    def _origin(self) -> tuple[Array, Array]:
+        """A typical value of each column that lies far from 0, so that its means keep their digits; and
+        how many times its usual range each column lies from 0, or 0 for one that seems constant.
+        """
+        sample = np.sort(self._take(np.arange(_SAMPLE) * (self.rows - 1) // (_SAMPLE - 1)), axis=0)
+        finite = np.isfinite(sample)
+        ranks = (finite.sum(axis=0) * np.array([[0.1], [0.5], [0.9]])).astype(np.intp)
+        low, middle, high = np.where(finite, sample, 0)[ranks, np.arange(sample.shape[1])]
+        size, usual = np.abs(middle), high - low
+        far = size / 100 > usual
         far[self.gappy] = True
-        return np.where(far, middle, 0)
+        return np.where(far, middle, 0), size / np.where(usual > 1e-13 * size, usual, np.inf)
+
+    def _centred(self) -> Array:
+        """The columns whose very first step takes their mean away, and so loses no digits."""
+        centred = np.zeros(self.width, bool)
+        for branch in self.recipe.branches:
+            for first in (*branch.scalers, *self.recipe.scalers)[:1]:
+                centred[self.outputs(branch)] = first.kind is StandardScaler and first.params["with_mean"]
+        centred[self.filled] = False
+        return centred
 
     def _encode(self, columns: Sequence[tuple[Branch, int]], X: Any) -> Array:
         found = spread(lambda each: _coded(each[0], X, each[1]), columns, 8 * self.rows * len(columns))
@@ -154,16 +182,6 @@ class Table:
             self.encoded.append(Encoded(branch, self.levels + np.arange(count), imputed, fill))
             self.levels += count
         return codes
-
-
-def _gathered(columns: Sequence[Array], rows: Array) -> Array:
-    values = np.empty((len(columns), *rows.shape))
-    for column, out in zip(columns, values, strict=True):
-        if column.dtype == float and column.flags.c_contiguous:
-            column.take(rows, out=out, mode="wrap")  # the one mode that needs no buffer
-        else:
-            out[:] = column[rows]
-    return values
 
 
 def _is_run(rows: Array) -> bool:
