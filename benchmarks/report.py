@@ -3,7 +3,6 @@
 import argparse
 import tempfile
 from pathlib import Path
-from time import perf_counter, process_time
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 
 import foldwise as fw
+from benchmarks.timing import race
 
 FEW_ROWS, MOST_BYTES = 20_000, 2_000_000
 
@@ -41,37 +41,29 @@ def comparison(X, y):
     return fw.Study(X, y, infer=False).compare({"light": Ridge(), "heavy": Ridge(1e5)})
 
 
-def measure(score, rows, path, clock):
-    """The best times of three to score and to report, each report being its result's first; and the size."""
+def measure(score, rows, path):
+    """The times to score and to report. Each report is its result's first, so it has nothing cached."""
     X, y = table(rows)
-    times = []
-    for _ in range(3):
-        began = clock()
-        scored = score(X, y)
-        between = clock()
-        scored.report(path)
-        times.append((between - began, clock() - between))
-    return *np.min(times, axis=0), path.stat().st_size
+    fresh = []
+    steps = {"score": lambda: fresh.append(score(X, y)), "report": lambda: fresh.pop().report(path)}
+    seconds, _ = race(steps, seconds=np.inf)
+    return seconds["score"], seconds["report"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
-    options = parser.parse_args()
-    clock = process_time if options.cpu else perf_counter
+    rows = parser.parse_args().rows
     print(f"{'':14}{'report':>8}{'on 20k':>9}{'to score':>10}{'size':>9}   within the targets")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.html")
         for score in (regression, two_classes, many_classes, time, comparison):
-            _, small, _ = measure(score, FEW_ROWS, path, clock)
-            scoring, large, size = measure(score, options.rows, path, clock)
+            _, small = measure(score, FEW_ROWS, path)
+            scoring, large = measure(score, rows, path)
+            size = path.stat().st_size
             times = f"{large:6.2f} s{small:7.2f} s{scoring:8.2f} s"
             met = large <= small + scoring and size < MOST_BYTES
-            print(
-                f"{score.__name__:14}{times}{size / 1e3:6.0f} kB   {met}",
-                flush=True,
-            )
+            print(f"{score.__name__:14}{times}{size / 1e3:6.0f} kB   {met}", flush=True)
 
 
 if __name__ == "__main__":

@@ -147,6 +147,21 @@ def test_a_plan_draws_each_fold_at_its_size(ax):
     assert names(ax.get_legend().get_texts()) == ["training", "validation", "test"]
 
 
+@pytest.mark.parametrize(("cv", "column"), [(fw.kfold(3), "fold"), (fw.holdout(repeats=3), "repeat")])
+def test_bars_are_numbered_as_in_the_table_of_scores(cv, column, ax):
+    result = Study(table(), "y", cv=cv).run(Ridge())
+    numbered = [f"{column} {number}" for number in result.scores[column].unique()]
+    assert names(result.plot("folds", ax).get_yticklabels()) == numbered
+
+
+def test_training_groups_are_not_drawn_into_the_time_of_the_test(ax):
+    training, test = (
+        np.concatenate([path.vertices[:, 0] for path in each.get_paths()])
+        for each in case("final").plot("folds", ax).collections
+    )
+    assert training.max() <= test.min()
+
+
 def test_a_fold_of_one_row_in_many_is_still_drawn(ax):
     plan = Study(table(30_000), "y", cv=fw.leave_one_out()).plan
     assert len(plan.plot(ax).collections) == 2 * 10

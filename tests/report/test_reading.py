@@ -6,10 +6,11 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import foldwise as fw
+from foldwise.report import tables
 from foldwise.report.markup import render
 from foldwise.report.methods import methods
 from foldwise.report.subject import Subject
-from tests.report.cases import Study, table
+from tests.report.cases import CASES, Study, table
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +96,40 @@ def test_a_comparison_takes_results_by_name(result):
     for wrong in ([result, result], {"a": Ridge(), "b": Ridge()}):
         with pytest.raises(fw.InputError, match="takes results by name"):
             fw.Comparison.of(wrong)
+
+
+def test_a_test_of_other_settings_does_not_pass_for_the_validated_model(study, tmp_path):
+    page = study.run(Ridge()).report(tmp_path / "a.html", test=study.test(Ridge(9))).read_text("utf-8")
+    assert "Finally, Ridge with other settings was fitted" in page and "Ridge(alpha=9" in page
+
+
+def test_a_tested_model_keeps_its_name_among_models_that_print_alike(study):
+    def scaled(by):
+        return lambda fold: fold.X_validation.a * by
+
+    comparison = study.compare({"whole": scaled(1), "half": scaled(0.5)})
+    assert comparison.best == "whole"
+    assert Subject.of(comparison, test=study.test(scaled(0.5), name="half")).tested_name == "half"
+
+
+def test_a_test_from_another_study_is_refused(result, tmp_path):
+    other = Study(table(), "y", test=0.2, seed=1).test(Ridge())
+    with pytest.raises(fw.InputError, match=r"^test was scored on other rows .* with the same study\.$"):
+        result.report(tmp_path / "a.html", test=other)
+
+
+def test_a_test_accounts_for_every_row(written):
+    assert "42 more rows (3 groups" in str(CASES["final"]()[0])
+    page = written("final").read_text("utf-8")
+    assert "176 rows left out to keep the test set apart" in page and "Training against test" in page
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        ([1234567.0, 1234568.0, np.nan], ["1234567", "1234568", "(missing)"]),
+        (np.array(["2024-01-01", "2024-02-01", "NaT"], "M8[s]"), ["2024-01-01", "2024-02-01", "(missing)"]),
+    ],
+)
+def test_the_values_of_a_breakdown_are_told_apart(result, values, shown):
+    assert [row[0] for row in tables.breakdown(result.by(np.resize(values, 400))).rows] == shown

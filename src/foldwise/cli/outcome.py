@@ -38,9 +38,9 @@ def check_output(output: Output, study: Study, inputs: list[str | None]) -> None
     require_writable([output.predictions, output.report], inputs)
     require_csv(output.predictions)
     if output.report:
-        from foldwise.report.page import check_name
+        from foldwise.report.markup import page_path
 
-        check_name(output.report)
+        page_path(output.report)
     if output.by:
         find_column(study.data.table, output.by, "--by")
 

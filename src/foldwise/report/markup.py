@@ -1,17 +1,39 @@
-"""Filling the templates. Every value is escaped unless a template says otherwise."""
+"""Filling the templates and writing a page. Every value is escaped unless a template says otherwise."""
 
 import re
 from functools import cache
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from foldwise.text import plain
+from foldwise.errors import InputError
+from foldwise.text import plain, quote
 
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
+
+
+def page_path(given: str | PathLike[str]) -> Path:
+    """Refuses any name but a web page's, so that a slip of the hand cannot overwrite a table."""
+    path = Path(given).expanduser()
+    if path.suffix.casefold() not in (".html", ".htm"):
+        raise InputError(
+            f"The report is a web page, and {quote(path)} is not named like one. End the name in .html."
+        )
+    return path
+
+
+def write_page(path: Path, template: str, **values: Any) -> Path:
+    page = render(template, **values)
+    try:
+        path.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {quote(path)}: {error.strerror}. Choose another path.") from error
+    return path
 
 
 @cache

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foldwise.metrics import walks_forward
 from foldwise.report import phrases
 from foldwise.report.subject import Subject
 from foldwise.results.provenance import ELSEWHERE
@@ -29,7 +28,7 @@ def _design(subject: Subject) -> Iterator[str]:
     if len(plan.test_rows):
         yield f"A test set of {counted(len(plan.test_rows), 'row')} was set aside before any fit."
     if len(plan.gap_rows):
-        yield f"Rows too close to the test set ({len(plan.gap_rows):,}) took no part in any fit."
+        yield f"To keep it apart, {counted(len(plan.gap_rows), 'more row')} took no part in any fit."
     who = listed(subject.models, most=len(subject.models))
     if plan.kind == "test":
         yield f"We fitted {who} on {counted(int(plan.train_sizes[0]), 'row')} and scored it on the test set."
@@ -39,7 +38,7 @@ def _design(subject: Subject) -> Iterator[str]:
 
 
 def _scheme(plan: "Plan") -> str:
-    how = plain(plan.description.rpartition(": scores ")[0] or plan.description)
+    how = phrases.described(plan)[0]
     if plan.kind == "kfold" and how.startswith(f"{plan.folds:,} folds") and " from " not in how:
         repeated = f", repeated {plan.repeats:,} times" if plan.repeats > 1 else ""
         kind = ("stratified " if plan.stratified else "") + ("unshuffled " if "not shuffled" in how else "")
@@ -50,7 +49,7 @@ def _scheme(plan: "Plan") -> str:
 def _roles(subject: Subject) -> Iterator[str]:
     plan, data = subject.result.plan, subject.result.data
     group, time = data.group, data.time
-    asked = plan.description.partition(": scores ")[2]  # given folds need not obey what was only inferred
+    asked = phrases.described(plan)[1]  # given folds need not obey what was only inferred
     if group and asked.startswith(f"a new {phrases.COPIES}"):
         yield "Copies of a row were kept on one side of every split."
     elif group and asked.startswith("a new "):
@@ -107,7 +106,7 @@ def _uncertainty(subject: Subject) -> Iterator[str]:
     elif np.isfinite(subject.score.low):
         units = "groups" if result.data.group else "rows"
         units += " or stretches of time" if result.data.time else ""
-        units = "periods" if len(result.plan) > 1 and walks_forward(result.plan) else units
+        units = "periods" if len(result.plan) > 1 and result.plan.walks_forward else units
         yield (
             "The 95% intervals are for the fitted model's score on new data. They come from the default "
             f"method of foldwise, which is calibrated by simulation and takes {units} as its units."

@@ -7,9 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from foldwise.errors import InputError
 from foldwise.report import phrases, tables
-from foldwise.report.markup import render
+from foldwise.report.markup import page_path, write_page
 from foldwise.report.methods import methods
 from foldwise.report.plots import searches
 from foldwise.report.plots.kinds import KINDS, applying
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
 
 _OVERVIEW = "scores", "differences", "training"
 _MOST_OUTPUTS = 4
+_READING_SCORES = (
+    "The score estimates how well a model does on new data, and its interval says how sure that is. "
+    "The ± shows only how much single folds differ, and is no margin of error."
+)
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,12 @@ def write_report(
 ) -> Path:
     """`by`, `curves`, `permutation` and `test` are about the result, or the best model of a comparison."""
     curves = curves if isinstance(curves, Sequence) else [curves]
-    _check_additions(curves, permutation, test)
-    path, subject = _checked(path), Subject.of(shown, by=by, test=test, permutation=permutation)
+    path, subject = page_path(path), Subject.of(shown, by=by, test=test, permutation=permutation)
+    _check_additions(subject, curves)
     result, findings = subject.result, [*shown.findings, *(test.findings if test else ())]
     notes = [*result.plan.notes, *shown.notes, *(test.notes if test else ()), *notes]
-    page = render(
+    return write_page(
+        path,
         "page.html",
         task=phrases.task(result.data),
         answer=list(_answer(subject)),
@@ -65,38 +72,26 @@ def write_report(
         methods=methods(subject),
         facts=list(_facts(subject, command)),
     )
-    try:
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {quote(path)}: {error.strerror}. Choose another path.") from error
-    return path
 
 
-def check_name(path: Path) -> None:
-    """A slip of the hand must not put a page in place of a table."""
-    if path.suffix.casefold() not in (".html", ".htm"):
-        raise InputError(
-            f"The report is a web page, and {quote(path)} is not named like one. End the name in .html."
-        )
-
-
-def _checked(given: str | PathLike[str]) -> Path:
-    check_name(path := Path(given).expanduser())
-    return path
-
-
-def _check_additions(curves: Sequence[Any], permutation: Any, test: Any) -> None:
-    from foldwise.results import Curve, PermutationTest
+def _check_additions(subject: Subject, curves: Sequence[Any]) -> None:
+    from foldwise.results import Curve, PermutationTest, Result
 
     if not all(isinstance(curve, Curve) for curve in curves):
         raise InputError(
             "curves holds something that is no curve. "
             "Pass what study.learning_curve or study.validation_curve returns."
         )
-    if not isinstance(permutation, PermutationTest | None):
+    if not isinstance(subject.permutation, PermutationTest | None):
         raise InputError("permutation is not a permutation test. Pass what study.permutation_test returns.")
-    if test is not None and getattr(getattr(test, "plan", None), "kind", None) != "test":
+    if (test := subject.test) is None:
+        return
+    if not isinstance(test, Result) or test.plan.kind != "test":
         raise InputError("test is not a result on the test set. Pass what study.test(model) returns.")
+    if not np.array_equal(test.plan.test_rows, subject.result.plan.test_rows):
+        raise InputError(
+            "test was scored on other rows than this result set aside. Make both with the same study."
+        )
 
 
 def _answer(subject: Subject) -> Iterator[str]:
@@ -111,7 +106,8 @@ def _answer(subject: Subject) -> Iterator[str]:
 def _sections(subject: Subject, curves: Sequence["Curve"]) -> Iterator[Section]:
     kinds, of = applying(subject), f" of {plain(subject.name)}" if subject.comparison else ""
     overview = [_picture(subject, kind) for kind in kinds if kind in _OVERVIEW]
-    yield Section("Scores", pictures=overview, tables=_score_tables(subject))
+    reading = [_READING_SCORES] if len(subject.result.plan) > 1 else []
+    yield Section("Scores", pictures=overview, tables=_score_tables(subject), notes=reading)
     yield Section("The split", pictures=[_picture(subject, "folds")])
     detail = [kind for kind in kinds if kind not in (*_OVERVIEW, "folds", "by", "tuning")]
     yield _predictions(subject, f"Predictions{of}", detail)
@@ -162,27 +158,29 @@ def _predictions(subject: Subject, title: str, kinds: list[str]) -> Section:
             for at, name in enumerate(names[:_MOST_OUTPUTS])
             for kind in each
         ] + [_picture(subject, kind) for kind in kinds if kind not in each]
-        lines += [f"Shown: the first {_MOST_OUTPUTS} of {len(names):,} outputs."] * (
-            len(names) > _MOST_OUTPUTS
-        )
+        if len(names) > _MOST_OUTPUTS:
+            lines.append(f"Shown: the first {_MOST_OUTPUTS} of {len(names):,} outputs.")
     else:
         pictures = [_picture(subject, kind) for kind in kinds]
     if subject.result.plan.repeats > 1:
-        lines.append("Pictures of single rows show the first repeat, so that each row counts once.")
+        lines.append("Pictures that draw or count rows use the first repeat, so each row is there once.")
     return Section(title, pictures=pictures, notes=lines)
 
 
 def _picture(subject: Subject, kind: str, suffix: str = "") -> Picture:
-    return picture(KINDS[kind].title + suffix, KINDS[kind].draw, subject)
+    title = KINDS[kind].title.format(held_out=subject.held_out)
+    return picture(title + suffix, KINDS[kind].draw, subject)
 
 
 def _facts(subject: Subject, command: str | Sequence[str] | None) -> Iterator[tuple[str, str]]:
     made = {name: result.provenance for name, result in subject.models.items()}
+    if subject.test:
+        made.setdefault(subject.tested_name, subject.test.provenance)
     first = subject.result.provenance
     if command:
         yield "Command", command if isinstance(command, str) else shlex.join(command)
     for name, each in made.items():
-        yield f"Model {quote(name)}" if subject.comparison else "Model", each.model
+        yield f"Model {quote(name)}" if len(made) > 1 else "Model", each.model
     if first.seed is not None:
         yield "Seed", str(first.seed)
     yield "Data fingerprint", first.data

@@ -61,14 +61,13 @@ def labels(truth: Truth) -> list[str]:
     return list(truth.names) or [f"{noun} {at}" for at in range(truth.values[0].size)]
 
 
+def brief(value: Any, digits: int = 6) -> str:
+    """Any value on one line."""
+    return f"{value:z.{digits}g}" if isinstance(value, float) else " ".join(str(value).split())
+
+
 def settings(params: Mapping[str, Any]) -> str:
-    shown = (
-        f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())
-        for value in params.values()
-    )
-    return plain(
-        ", ".join(f"{name}={value}" for name, value in zip(params, shown, strict=True)) or "the defaults"
-    )
+    return plain(", ".join(f"{name}={brief(value, 4)}" for name, value in params.items()) or "the defaults")
 
 
 def setting(data: Data, plan: Plan) -> list[str]:
@@ -88,10 +87,15 @@ def task(data: Data) -> str:
     return f"classification{of}, positive class {quote(truth.classes[truth.positive])}"
 
 
+def described(plan: Plan) -> tuple[str, str]:
+    """How the folds are made, and what they score, such as "a new customer". Given folds may not say."""
+    how, _, scored = plain(plan.description).partition(": scores ")
+    return how, scored
+
+
 def answer(name: str, score: "Score", plan: Plan, reference: float | None = None) -> str:
     """One model's score in one sentence, with the baseline's where that is given."""
-    asked = plain(plan.description.partition(": scores ")[2])
-    where = "the test set" if plan.kind == "test" else asked
+    where = "the test set" if plan.kind == "test" else described(plan)[1]
     opening = f"{f'On {where}, the' if where else 'The'} {plain(score.name)} of {plain(name)} is"
     if not isfinite(score.value):
         return f"{opening} {'undefined' if isnan(score.value) else 'infinite'}."
@@ -123,8 +127,8 @@ def tuning(chosen: "Tuning", result: "Result") -> list[str]:
     # On one split, the gap to the outer score is mostly that split's own noise.
     if len(chosen.winners) > 1:
         gap = number(chosen.flattery, value)
-        flatters = chosen.flattery > 0 and gap != number(0, value)
-        inner += f", which flatters by {gap}" if flatters else ", which does not flatter here"
+        better = chosen.flattery > 0 and gap != number(0, value)
+        inner += f", which is {gap if better else 'no'} better than the nested score"
     return [choice(chosen), f"{inner}."]
 
 
@@ -184,6 +188,8 @@ def _rows(data: Data, plan: Plan) -> str:
     if len(plan.test_rows):
         groups = f" ({_groups(data, plan.test_rows)})" if data.group else ""
         line += f"; {counted(len(plan.test_rows), 'more row')}{groups} set aside for the test"
+    if len(plan.gap_rows) and plan.kind == "test":  # any other plan has a note on these
+        line += f"; {counted(len(plan.gap_rows), 'row')} left out to keep the test set apart"
     if len(data.unlabelled):
         line += f"; {counted(len(data.unlabelled), 'row')} with no target left out"
     return line

@@ -4,10 +4,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Timer
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
 from foldwise.text import plain
 
-_AFTER = 1.0  # seconds
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_AFTER = 1.0  # seconds. Work that ends sooner does not pay for importing Rich's display.
 
 
 @contextmanager
@@ -16,10 +21,39 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
+    bar: Progress | None = None
+    counts: dict[str, Any] = {"total": None}
+    began = monotonic()
+
+    def show() -> None:
+        nonlocal bar
+        made = _bar()
+        made.add_task(plain(label), **counts)
+        made.tasks[0].start_time = began
+        bar = made
+        bar.start()
+
+    def update(done: int, total: int) -> None:
+        counts.update(completed=done, total=total)
+        if bar:
+            bar.update(bar.task_ids[0], **counts)
+
+    timer = Timer(_AFTER, show)
+    timer.start()
+    try:
+        yield update
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar:
+            bar.stop()
+
+
+def _bar() -> "Progress":
     from rich import progress
     from rich.console import Console
 
-    bar = progress.Progress(
+    return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -28,14 +62,5 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
+        get_time=monotonic,
     )
-    task = bar.add_task(plain(label), total=None)
-    timer = Timer(_AFTER, bar.start)
-    timer.start()
-    try:
-        yield lambda done, total: bar.update(task, completed=done, total=total)
-    finally:
-        timer.cancel()
-        timer.join()
-        if bar.live.is_started:
-            bar.stop()

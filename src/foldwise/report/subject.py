@@ -60,11 +60,18 @@ class Subject:
 
     @property
     def tested_name(self) -> str:
-        """A result on the test set goes by the name that its model has in this report."""
+        """The name that the tested model has in this report. It never takes that of another model."""
         assert self.test is not None
-        model = self.test.provenance.model
-        same = (name for name, each in self.models.items() if each.provenance.model == model)
-        return next(same, self.test.name)
+        own, model = self.test.name, self.test.provenance.model
+        same = [name for name, each in self.models.items() if each.provenance.model == model]
+        if same:
+            return own if own in same else same[0]
+        return f"{own} with other settings" if own in self.models else own
+
+    @property
+    def held_out(self) -> str:
+        """What the scored rows are called."""
+        return "test" if self.result.plan.kind == "test" else "validation"
 
     @property
     def score(self) -> Score:
@@ -83,7 +90,7 @@ class Subject:
     def first_repeat(self) -> Batch:
         """The predictions that show each row once."""
         batch, plan = self.result.evidence.batch, self.result.plan
-        return first_folds(batch, int(plan.starts[1]))
+        return batch.head(int(plan.starts[1])) if plan.repeats > 1 else batch
 
     @cached_property
     def breakdown(self) -> "pd.DataFrame":
@@ -107,7 +114,5 @@ class Subject:
         return None
 
 
-def first_folds(batch: Batch, count: int) -> Batch:
-    if count == len(batch.segments):
-        return batch
-    return batch.take(np.arange(batch.segments.bounds[count])).joined(np.arange(count + 1))
+def weights(batch: Batch) -> Array:
+    return np.ones(len(batch.segments.rows)) if batch.w is None else batch.w

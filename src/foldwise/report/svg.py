@@ -3,7 +3,8 @@
 import re
 import warnings
 from collections.abc import Callable
-from io import BytesIO
+from functools import lru_cache
+from io import StringIO
 from threading import Lock
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -12,13 +13,17 @@ from zlib import crc32
 import matplotlib.style
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from foldwise.report.plots import style
 
 # A phone's column, in inches, so that the text is never scaled far below its own size.
 _WIDTH, _HEIGHT = 3.6, 2.9
+_POINTS, _MARGIN = 72, 3  # to an inch; and around a picture
+_SMALLEST = 0.4, 0.3, 0.55, 0.55  # of the figure: here the labels of the last ticks stick out the most
+_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 _INK, _RULE = "#1c2229", "#e4e8ec"
 _VARIABLES = {
     _INK: "ink",
@@ -38,7 +43,8 @@ _LOOK = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": _RULE,
-    "savefig.transparent": True,
+    "axes.facecolor": "none",
+    "figure.frameon": False,
 }
 _SETTINGS = Lock()  # Matplotlib has one set for all threads
 
@@ -51,16 +57,31 @@ class Picture(NamedTuple):
 
 def picture(title: str, draw: Callable[[Axes, Any], str], shown: Any) -> Picture:
     with _SETTINGS, matplotlib.style.context(["default", _LOOK]), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing|Matplotlib currently does not support"
-        )  # the browser draws them
-        figure = Figure(figsize=(_WIDTH, _HEIGHT), layout="constrained")
+        # The browser's fonts draw the text, so a letter that Matplotlib's font lacks is no fault.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(dpi=_POINTS)
         FigureCanvasSVG(figure)
-        ax = figure.subplots()
+        ax = figure.add_axes(_SMALLEST)
         caption = draw(ax, shown)
-        figure.set_figheight(_height(ax))
-        figure.savefig(drawn := BytesIO(), format="svg", metadata={"Date": None})
+        figure.set_size_inches(_WIDTH, _height(ax))
+        renderer = RendererSVG(*figure.bbox.size, drawn := StringIO(), metadata=_NO_METADATA)
+        _fill(figure, ax, renderer)
+        figure.draw(renderer)
+        renderer.finalize()
     return Picture(title, Markup(_inline(drawn.getvalue(), title)), caption.strip())
+
+
+def _fill(figure: Figure, ax: Axes, renderer: RendererSVG) -> None:
+    """Let the axes take all the room that their text leaves.
+
+    This measures the text once. A layout engine and `savefig` would go over it three times.
+    """
+    inner, legend = ax.bbox, ax.get_legend()
+    texts = (axis.get_tightbbox(renderer, for_layout_only=True) for axis in (ax.xaxis, ax.yaxis))
+    outer = Bbox.union([inner, *filter(None, texts)])
+    top = legend.get_window_extent(renderer).y1 if legend else outer.y1
+    room = Bbox([inner.min - outer.min, figure.bbox.max + inner.max - (outer.x1, top)])
+    ax.set_position(room.padded(-_MARGIN).transformed(figure.transFigure.inverted()))
 
 
 def _height(ax: Axes) -> float:
@@ -74,35 +95,38 @@ def _height(ax: Axes) -> float:
     return 0.85 + len(labels) * (0.34 if tall else 0.23)
 
 
-def _inline(drawn: bytes, title: str) -> str:
-    key = f"{crc32(drawn):x}"  # keeps its ids apart from those of the other pictures
+def _inline(drawn: str, title: str) -> str:
+    key = f"{crc32(drawn.encode()):x}"  # keeps its ids apart from those of the other pictures
     root = ElementTree.fromstring(drawn)
+    root.remove(root[0])  # Matplotlib's style sheet, which would reach the whole page
     for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
-        element.tail = None
+        element.tag, element.tail = element.tag.rpartition("}")[2], None
+        named = {name.rpartition("}")[2]: value for name, value in element.items()}
         if element.tag == "g":
-            element.attrib.pop("id", None)
-        for name, value in element.items():
-            element.set(name, _attribute(name, value, key))
-    # Matplotlib's style sheet would reach the whole page.
-    for part in [root.find("metadata"), root.find("defs")]:
-        assert part is not None
-        root.remove(part)
+            named.pop("id", None)
+        element.attrib = {name: _attribute(name, value, key) for name, value in named.items()}
     root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": title}
     return ElementTree.tostring(root, encoding="unicode")
 
 
 def _attribute(name: str, value: str, key: str) -> str:
-    if name == "id":
-        return key + value
-    if name in ("href", "clip-path"):
-        return value.replace("#", f"#{key}")
-    if name == "style":
-        value = re.sub(r"font-family:[^;]*;? ?", "", value)
-        return re.sub(r"#[0-9a-f]{6}", lambda found: _variable(found[0]), value)
-    return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(value.split())) if name in ("d", "x", "y") else value
+    match name:
+        case "id":
+            return key + value
+        case "href" | "clip-path":
+            return value.replace("#", f"#{key}")
+        case "style":
+            return _style(value)
+        case "x" | "y":
+            return f"{float(value):.2f}"
+        case "d":
+            return re.sub(r"(\.\d\d)\d+", r"\1", " ".join(value.split()))
+    return value
 
 
-def _variable(colour: str) -> str:
-    return f"var(--{_VARIABLES[colour]})" if colour in _VARIABLES else colour
+@lru_cache(maxsize=1)  # the dots of a cloud all have the same
+def _style(text: str) -> str:
+    """With the page's font and colours."""
+    for colour, variable in _VARIABLES.items():
+        text = text.replace(colour, f"var(--{variable})")
+    return re.sub(r"font-family:[^;]*;? ?", "", text)

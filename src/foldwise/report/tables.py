@@ -5,14 +5,13 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from foldwise.report import phrases
-from foldwise.report.phrases import number, span
+from foldwise.report.phrases import brief, number, span
 from foldwise.text import plain
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from foldwise.results import Comparison, Curve, Result, Tuning
     from foldwise.stats import Score
 
@@ -69,7 +68,7 @@ def curve(shown: "Curve") -> Table:
     like = phrases.scale(shown.table["value"])
     rows = [
         [
-            cell(at),
+            brief(at),
             number(value, like),
             f"{number(mean, like)} ± {number(sd, like)}" if np.isfinite(sd) else "-",
             number(train, like),
@@ -79,22 +78,22 @@ def curve(shown: "Curve") -> Table:
     return Table([shown.along, shown.metric, *_SCORE_HEADS[2:]], rows)
 
 
-def breakdown(frame: "pd.DataFrame") -> Table:
+def breakdown(frame: pd.DataFrame) -> Table:
     likes = [phrases.scale(frame[metric]) for metric in frame.columns[1:]]
     rows = [
-        [cell(level), f"{count:,}", *map(number, values, likes)]
-        for level, count, *values in frame.itertuples()
+        [level, f"{count:,}", *map(number, values, likes)]
+        for level, (count, *values) in zip(levels(frame), frame.itertuples(index=False), strict=True)
     ]
     return Table([frame.index.name or "", *frame.columns], rows)
 
 
-def largest(frame: "pd.DataFrame", most: int) -> "pd.DataFrame":
+def largest(frame: pd.DataFrame, most: int) -> pd.DataFrame:
     """The levels of a breakdown that have the most rows, in their own order."""
     return frame.iloc[np.sort(np.argsort(-frame["rows"].to_numpy(), kind="stable")[:most])]
 
 
 def left_out(shown: int, levels: int) -> str:
-    return f" Shown: the {shown} of {levels:,} values with the most rows." if shown < levels else ""
+    return f"Shown: the {shown} of {levels:,} values with the most rows." if shown < levels else ""
 
 
 def tuning(tuned: "Tuning") -> Table:
@@ -117,11 +116,15 @@ def contenders(tuned: "Tuning") -> list[int]:
 def varied(tuned: "Tuning") -> list[str]:
     """The parameters in which the candidates differ."""
     names = dict.fromkeys(name for params in tuned.candidates for name in params)
-    return [name for name in names if len({cell(params.get(name)) for params in tuned.candidates}) > 1]
+    return [name for name in names if len({brief(params.get(name)) for params in tuned.candidates}) > 1]
 
 
-def cell(value: Any) -> str:
-    return f"{value:z.6g}" if isinstance(value, float) else " ".join(str(value).split())
+def levels(frame: pd.DataFrame) -> list[str]:
+    """The values of a breakdown, unrounded, since a number here may be an id. A day needs no time."""
+    names = frame.index.astype(str) if isinstance(frame.index, pd.DatetimeIndex) else frame.index
+    return [
+        "(missing)" if gone else brief(name, 15) for name, gone in zip(names, frame.index.isna(), strict=True)
+    ]
 
 
 def _score_cells(score: "Score", single: bool, least: float = 0) -> list[str]:

@@ -73,8 +73,8 @@ def explanation(shown: "Explanation") -> str:
 
 
 def breakdown(frame: "pd.DataFrame") -> str:
-    levels = tables.largest(frame, tables.MOST_LEVELS)
-    return join(table(*tables.breakdown(levels)), tables.left_out(len(levels), len(frame)).strip())
+    shown = tables.largest(frame, tables.MOST_LEVELS)
+    return join(table(*tables.breakdown(shown)), tables.left_out(len(shown), len(frame)))
 
 
 def tuning(shown: "Tuning") -> str:

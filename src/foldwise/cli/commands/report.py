@@ -11,11 +11,10 @@ from foldwise.results.saved.stored import Unfinished, load_with_test
 
 
 def report(folder: Path, out: Path | None) -> None:
-    from foldwise.report.page import check_name, write_report
-
     if out:
-        check_name(out)
-        require_writable([out], [])
+        from foldwise.report.markup import page_path
+
+        require_writable([page_path(out)], [])
     shown, test = load_with_test(folder)
     if isinstance(shown, Unfinished):
         print(shown)
@@ -25,4 +24,6 @@ def report(folder: Path, out: Path | None) -> None:
     best, comparison = (shown[shown.best], shown) if isinstance(shown, Comparison) else (shown, None)
     show(Outcome(best, comparison, test=test), Output())
     if out:
+        from foldwise.report.page import write_report
+
         write_report(shown, out, test=test, reword=as_options)

@@ -1,4 +1,4 @@
-"""Which classes a model gets right, which it confuses, and whether its probabilities hold."""
+"""Which classes a model gets right, which it confuses, and whether its probabilities come true."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +11,7 @@ from foldwise.metrics import Batch
 from foldwise.metrics.base import ratio
 from foldwise.report import phrases
 from foldwise.report.plots import style
-from foldwise.report.subject import Subject
+from foldwise.report.subject import Subject, weights
 from foldwise.text import counted, listed, quote
 
 _LARGEST_MATRIX, _MOST_MISTAKES = 10, 8
@@ -46,14 +46,14 @@ def confusion(ax: Axes, subject: Subject) -> str:
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.grid(False)
-    below = ", and their number" if count <= 4 and batch.w is None else ""
-    return f"The percentage of each actual class's {_noun(batch)} that got each answer{below}."
+    below = " Below it is the number of rows." if count <= 4 and batch.w is None else ""
+    return f"Of each actual class's {_noun(batch)}, the percentage that got each prediction.{below}"
 
 
 def classes(ax: Axes, subject: Subject) -> str:
     batch, names = subject.first_repeat, phrases.labels(subject.truth)
     y, said = batch.y[0], batch.outputs["predict"][0]
-    weight = np.ones(len(y)) if batch.w is None else batch.w
+    weight = weights(batch)
     if multilabel := y.ndim == 2:
         right, actual, claimed = weight @ ((y == 1) & (said == 1)), weight @ (y == 1), weight @ (said == 1)
     else:
@@ -86,28 +86,28 @@ def classes(ax: Axes, subject: Subject) -> str:
 
 
 def calibration(ax: Axes, subject: Subject) -> str:
-    said, happened, weight, what = _claims(subject)
+    said, happened, weight, what = _probabilities(subject)
     least = max(1, min(_LEAST_IN_BIN, len(said) // 4))
     x, y = style.binned_means(said, happened, weight, least)
     # A rare class keeps to one corner.
     top = min(1.0, max(1.25 * np.nanmax([*x, *y]), 0.001))
-    style.guide(ax, [0, top], [0, top])
+    ax.plot([0, top], [0, top], **style.DASHED)
     ax.plot(x, y, color=style.BLUE, lw=1.5, marker="o", ms=5, mew=0)
     limits = -0.02 * top, 1.02 * top
-    ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel="How often it was so")
+    ax.set(xlim=limits, ylim=limits, xlabel="Predicted probability", ylabel="Observed share")
     style.shares(ax.xaxis)
     style.shares(ax.yaxis)
     return (
         f"The probability of {what}, in bins of {counted(least, 'prediction')} or more. "
-        "On the dashed line it can be taken at its word."
+        "On the dashed line, it comes true just as often as predicted."
     )
 
 
-def _claims(subject: Subject) -> tuple[Array, Array, Array, str]:
+def _probabilities(subject: Subject) -> tuple[Array, Array, Array, str]:
     """Probabilities, whether each came true, their weights, and what they are of."""
     batch, positive = subject.first_repeat, subject.truth.positive
     y, p = batch.y[0], batch.outputs["predict_proba"][0]
-    weight = np.ones(len(y)) if batch.w is None else batch.w
+    weight = weights(batch)
     if y.ndim == 2:
         rows = style.sampled(len(y), _MOST_PROBABILITIES // y.shape[1])
         return p[rows].ravel(), y[rows].ravel() == 1, weight[rows].repeat(y.shape[1]), "every label"

@@ -27,7 +27,7 @@ def folds(ax: Axes, subject: Subject) -> str:
 
 def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
     # Of repeated holdouts, the repeats are all that there is to show.
-    word, count = ("fold", len(plan.rounds[0])) if plan.folds > 1 else ("split", len(plan))
+    word, count = ("fold", len(plan.rounds[0])) if plan.folds > 1 else ("repeat", len(plan))
     splits = style.spaced(count, _MOST_FOLDS)
     # However small a fold is, one of its rows is drawn.
     musts = np.concatenate([plan.validation(split)[:1] for split in splits])
@@ -37,7 +37,7 @@ def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
     groups = data.group.codes[rows] if data and data.group and data.time else None
     bars = [_lanes(_sides(plan, split)[rows], cells, groups) for split in splits]
     _bars(ax, np.array(bars))
-    style.rows(ax, [f"{word} {split + 1:,}" for split in splits] if count > 1 else [""])
+    style.rows(ax, [f"{word} {split}" for split in splits] if count > 1 else [""])
     ax.set(xlim=(0, len(cells)), xticks=[], xlabel=f"Rows, {words}")
     ax.spines["bottom"].set_visible(False)
     ax.grid(False)
@@ -48,8 +48,8 @@ def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
     return (
         f"{'Each' if count > 1 else 'The'} bar is one fit, "
         f"trained on {_sizes(plan.train_sizes)} and scored on {_sizes(plan.validation_sizes)}."
-        + (" Its lanes hold different groups." if groups is not None else "")
-        + (" Rows that are left blank take no part in it." if np.min(bars) == _UNUSED else "")
+        + (" Its upper and lower strips hold different groups." if groups is not None else "")
+        + (" Blank stretches take no part in it." if np.min(bars) == _UNUSED else "")
         + (f" Shown: {' in '.join(shown)}." if shown else "")
     )
 
@@ -94,8 +94,10 @@ def _lanes(sides: Array, cells: Array, groups: Array | None) -> list[Array]:
     lanes = []
     for part in _SIDES:
         own = np.flatnonzero(parts[groups] == part)
-        following = np.append(sides[own], _UNUSED)[own.searchsorted(cells)]
-        lanes.append(np.where(cells >= own.min(initial=len(sides)), following, _UNUSED))
+        # Only between two rows on one side, or a lane would reach into another's time and look like a leak.
+        padded = np.append(sides[own], _UNUSED)
+        before, after = padded[own.searchsorted(cells, "right") - 1], padded[own.searchsorted(cells)]
+        lanes.append(np.where(before == after, after, _UNUSED))
     return lanes
 
 

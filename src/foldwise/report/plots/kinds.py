@@ -41,7 +41,7 @@ def _regression(subject: Subject) -> bool:
 KINDS = {
     "scores": Kind("The score and its interval", scores.scores),
     "differences": Kind("Paired differences", scores.differences, lambda s: s.comparison),
-    "training": Kind("Training against validation", scores.training, _trained),
+    "training": Kind("Training against {held_out}", scores.training, _trained),
     "folds": Kind("Which rows went where", folds.folds),
     "roc": Kind("ROC curve", ranking.roc, _ranks),
     "precision_recall": Kind("Precision against recall", ranking.precision_recall, _ranks),

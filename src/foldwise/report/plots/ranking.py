@@ -9,13 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from foldwise.data import Array
-from foldwise.metrics import Batch
 from foldwise.metrics.base import mean_of_defined
 from foldwise.metrics.catalogue import catalogue, kind_of
 from foldwise.metrics.ranking import Ranking
 from foldwise.report import phrases
 from foldwise.report.plots import style
-from foldwise.report.subject import Subject
+from foldwise.report.subject import Subject, weights
 from foldwise.text import quote
 
 GRID = np.linspace(0, 1, 201)
@@ -27,7 +26,7 @@ Shape = Callable[[Array, Array], Array]
 
 
 def roc(ax: Axes, subject: Subject) -> str:
-    style.guide(ax, [0, 1], [0, 1])
+    ax.plot([0, 1], [0, 1], **style.DASHED)
     caption = _draw(ax, subject, _roc, "roc_auc")
     ax.set(xlabel="False positive rate", ylabel="True positive rate")
     return f"{caption} The dashed line is chance."
@@ -39,7 +38,7 @@ def precision_recall(ax: Axes, subject: Subject) -> str:
     if batch.truth.positive is None:
         return caption
     share = np.average(batch.y[0] == batch.truth.positive, weights=batch.w)
-    style.guide(ax, [0, 1], [share, share])
+    ax.plot([0, 1], [share, share], **style.DASHED)
     return f"{caption} The dashed line is chance: the share of that class, {phrases.share(share)}."
 
 
@@ -70,7 +69,7 @@ def _draw(ax: Axes, subject: Subject, shape: Shape, metric: str) -> str:
     style.shares(ax.xaxis)
     style.shares(ax.yaxis)
     if metric in subject.result:
-        who += f" The area, {metric}, is {phrases.number(subject.result[metric].value)}."
+        who += f" The area under the curve, {metric}, is {phrases.number(subject.result[metric].value)}."
     return who + (" Drawn from a sample of the rows." if thinned else "")
 
 
@@ -96,15 +95,12 @@ def _curves(subject: Subject, shape: Shape) -> tuple[Array, bool]:
     if (entries := len(batch.segments.rows)) * columns > _MOST_SCORES:
         batch = batch.take(style.sampled(entries, _MOST_SCORES // columns))
     spans = [slice(*bounds) for bounds in pairwise(batch.segments.bounds) if bounds[1] > bounds[0]]
+    weight = weights(batch)
     curves = [
-        [_curve(has[0, span], score[0, span], _weights(batch, span), shape) for span in spans]
+        [_curve(has[0, span], score[0, span], weight[span], shape) for span in spans]
         for has, score in ranker(subject).sides(batch)
     ]
     return np.array(curves).transpose(0, 2, 1), batch is not whole
-
-
-def _weights(batch: Batch, span: slice) -> Array:
-    return np.ones(span.stop - span.start) if batch.w is None else batch.w[span]
 
 
 def _curve(has: Array, score: Array, weight: Array, shape: Shape) -> Array:

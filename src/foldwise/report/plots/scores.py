@@ -33,7 +33,7 @@ def scores(ax: Axes, subject: Subject) -> str:
     more, rows = _left_out(len(rows)), rows[: style.MOST_ROWS]
     caption = ""
     if np.isfinite(reference.value):
-        ax.axvline(reference.value, color=style.GREY, lw=1, ls="--")
+        ax.axvline(reference.value, **style.DASHED)
         caption = f"The dashed line is the baseline, which {phrases.baseline(subject.truth)}."
         if "baseline" not in subject.models:
             rows.append(_Row("baseline", reference.value, np.nan, np.nan, reference.folds, style.GREY))
@@ -56,10 +56,10 @@ def differences(ax: Axes, subject: Subject) -> str:
             folds = np.subtract(best.folds, subject.models[name][best.name].folds)
         lead = lead if best.higher_is_better else -lead
         rows.append(_Row(f"over {name}", lead.value, lead.low, lead.high, sign * folds))
-    ax.axvline(0, color=style.GREY, lw=1, ls="--")
+    ax.axvline(0, **style.DASHED)
     _intervals(ax, rows, subject.result.plan, "lead")
     ax.set_xlabel(f"Lead of {style.label(subject.name, 14)} in {style.label(best.name, 18)}")
-    holm = " Each is for its pair alone: the verdict allows for all pairs." if len(others) > 1 else ""
+    holm = " The verdict and the p-values also allow for the number of pairs." if len(others) > 1 else ""
     return (
         "Models are scored on the same rows, so a lead can be clear where their own intervals overlap. "
         f"An interval that crosses 0 leaves open which is better.{holm}{_left_out(len(others))}"
@@ -68,7 +68,7 @@ def differences(ax: Axes, subject: Subject) -> str:
 
 def training(ax: Axes, subject: Subject) -> str:
     metric, plan, trained = subject.metric, subject.result.plan, subject.result.evidence.training
-    held = "test" if plan.kind == "test" else "validation"
+    held = subject.held_out
     if subject.comparison:
         having = {name: each[metric.name] for name, each in subject.models.items() if metric.name in each}
         pairs = [(name, each.train, each.value) for name, each in having.items() if each.train is not None]
@@ -87,8 +87,8 @@ def training(ax: Axes, subject: Subject) -> str:
         _intervals(ax, [_row(held, subject.score), seen], plan, "score")
     ax.set_xlabel(style.direction(metric.name, metric.higher_is_better))
     return (
-        "The same fits, scored on a sample of their own training rows. "
-        "A wide gap is what a model learns that does not carry over."
+        "The training score comes from a sample of the rows that a model was fitted on. "
+        "A wide gap means that much of what it learned does not carry over."
     )
 
 

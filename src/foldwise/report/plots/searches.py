@@ -39,16 +39,14 @@ def candidates(ax: Axes, tuned: "Tuning") -> str:
         )
     varied = tables.varied(tuned)
     if len(varied) == 1:
-        style.rows(ax, [tables.cell(tuned.candidates[each].get(varied[0], "default")) for each in shown])
+        style.rows(ax, [phrases.brief(tuned.candidates[each].get(varied[0], "default")) for each in shown])
         ax.set_ylabel(style.label(varied[0].rpartition("__")[2], 20))
     else:
         style.rows(ax, [f"no. {each}" for each in shown])
     style.numbers(ax.xaxis)
     style.legend(ax)
     ax.set_xlabel(f"Inner {style.label(tuned.metric, 30)}")
-    return (
-        "Each candidate's mean score in the inner folds, which chose among them and so give no final score."
-    )
+    return "Each candidate's mean score in the inner folds. The best is optimistic, as it made the choice."
 
 
 def curve(ax: Axes, shown: "Curve") -> str:
@@ -65,7 +63,7 @@ def curve(ax: Axes, shown: "Curve") -> str:
     style.numbers(ax.xaxis)
     if not numeric:
         at = style.spaced(len(x), 12)
-        names = [style.label(tables.cell(values[each]), 14) for each in at]
+        names = [style.label(phrases.brief(values[each]), 14) for each in at]
         ax.set_xticks(x[at], names, rotation=90 if max(map(len, names)) * len(at) > 30 else 0)
     elif x[0] > 0 and x[-1] >= 100 * x[0]:
         ax.set_xscale("log")

@@ -7,17 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from foldwise.data import Array
-from foldwise.metrics import Batch
 from foldwise.metrics.base import one_row_folds
 from foldwise.plan import Segments
 from foldwise.report import tables
 from foldwise.report.plots import style
 from foldwise.report.plots.folds import mark_times
-from foldwise.report.subject import Subject, first_folds
+from foldwise.report.subject import Subject
 
 _PERIODS, _LEAST_IN_PERIOD, _MOST_PERIODS = 15, 50, 200
 _OWN: dict[str, Any] = {"color": style.BLUE, "marker": "o", "ms": 4.5, "mew": 0, "zorder": 3}
-_BASELINE: dict[str, Any] = {"color": style.GREY, "lw": 1, "ls": "--"}
 
 
 def has_periods(subject: Subject) -> bool:
@@ -38,10 +36,9 @@ def periods(ax: Axes, subject: Subject) -> str:
     order, handles = middles.argsort(), {}
     lines = [(subject.name, batch, _OWN)]
     if np.isfinite(subject.reference.value) and subject.name != "baseline":
-        naive = first_folds(subject.naive.batch, len(batch.segments))
-        lines.append(("baseline", naive, _BASELINE))
+        lines.append(("baseline", subject.naive.batch, style.DASHED))
     for name, each, look in lines:
-        if (tally := subject.tally(_regrouped(each, entries))) is not None:
+        if (tally := subject.tally(each.regrouped(entries))) is not None:
             handles[style.label(name, 22)] = ax.plot(middles[order], metric.folds(tally)[0, order], **look)[0]
     style.legend(ax, handles=list(handles.values()), labels=list(handles))
     ends = _landmarks(ticks)
@@ -56,15 +53,15 @@ def periods(ax: Axes, subject: Subject) -> str:
 
 def by(ax: Axes, subject: Subject) -> str:
     frame, score = tables.largest(subject.breakdown, style.MOST_ROWS), subject.score
-    ax.axvline(score.value, color=style.GREY, lw=1, ls="--")
+    ax.axvline(score.value, **style.DASHED)
     style.dots(ax, frame[score.name], range(len(frame)), size=6.5)
-    style.rows(ax, [tables.cell(level) for level in frame.index])
+    style.rows(ax, tables.levels(frame))
     style.numbers(ax.xaxis)
     ax.set_xlabel(style.direction(score.name, score.higher_is_better))
     return (
         "The dashed line is the score over all rows. A value with few rows can lie far from it by chance."
         + (" One without a dot has no score." if frame[score.name].isna().any() else "")
-        + tables.left_out(len(frame), len(subject.breakdown))
+        + f" {tables.left_out(len(frame), len(subject.breakdown))}"
     )
 
 
@@ -85,10 +82,3 @@ def _stretches(ticks: Array, folds: Segments) -> Segments:
         stretch = cuts.searchsorted(ticks[start:stop])
         parts += [start + np.flatnonzero(stretch == at) for at in range(count)]
     return Segments.of([part for part in parts if len(part)])
-
-
-def _regrouped(batch: Batch, entries: Segments) -> Batch:
-    outputs = {name: values[:, entries.rows] for name, values in batch.outputs.items()}
-    return Batch(
-        batch.truth, Segments(batch.segments.rows[entries.rows], entries.bounds), outputs, batch.weight
-    )

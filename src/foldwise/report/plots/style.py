@@ -15,20 +15,21 @@ from foldwise.text import plain
 # Told apart with any colour vision. A page swaps each for a variable, which has a twin for dark mode.
 BLUE, ORANGE, GREEN, PURPLE, GOLD = SERIES = "#2369b0", "#c75b12", "#1a8a6c", "#9b4f9e", "#8f7a00"
 GREY, PALE = "#78818c", "#c3cad3"
+DASHED: dict[str, Any] = {"color": GREY, "lw": 1, "ls": "--"}  # a line to hold the data against
 
 MOST_ROWS = 15  # of a chart that reads downwards
 _BREAK = re.compile(r"[ _/…-]|[a-z](?=[A-Z])")
 _ROUND: dict[str, Any] = {"steps": [1, 2, 2.5, 5, 10], "min_n_ticks": 3}
-_LETTERS_ABREAST = 36
+_MOST_LETTERS = 36  # in the tick labels of an x axis
 
 
-class _Abreast(MaxNLocator):
+class _Uncrowded(MaxNLocator):
     """Fewer ticks where their numbers are long."""
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
         ticks = [tick for tick in super().tick_values(vmin, vmax) if vmin <= tick <= vmax]
         letters = sum(len(_tick(tick, vmin, vmax)) + 2 for tick in ticks)
-        return ticks[:: 1 + letters // (_LETTERS_ABREAST + 1)]
+        return ticks[:: 1 + letters // (_MOST_LETTERS + 1)]
 
 
 def label(value: object, width: int = 40, lines: int = 1) -> str:
@@ -56,7 +57,7 @@ def rows(ax: Axes, names: Sequence[object], width: int = 15) -> None:
 
 def numbers(axis: Any) -> None:
     """A few round ticks, each written out in full, with no offset or power to find in a corner."""
-    axis.set_major_locator(_Abreast(4, **_ROUND) if axis.axis_name == "x" else MaxNLocator(5, **_ROUND))
+    axis.set_major_locator(_Uncrowded(4, **_ROUND) if axis.axis_name == "x" else MaxNLocator(5, **_ROUND))
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value, *axis.get_view_interval())))
 
 
@@ -79,11 +80,6 @@ def legend(ax: Axes, columns: int = 3, **entries: Any) -> None:
 
 def dots(ax: Axes, x: Any, y: Any, colour: str = BLUE, size: float = 5, **options: Any) -> Any:
     return ax.plot(x, y, **{"marker": "o", "mew": 0, **options}, ls="", color=colour, ms=size)[0]
-
-
-def guide(ax: Axes, x: Any, y: Any, **options: Any) -> Any:
-    """What the data is held against."""
-    return ax.plot(x, y, color=GREY, lw=1, ls="--", **options)[0]
 
 
 def direction(metric: str, higher_is_better: bool) -> str:

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from foldwise.data import Array
 from foldwise.report.plots import style
-from foldwise.report.subject import Subject
+from foldwise.report.subject import Subject, weights
 
 _MOST_POINTS, _MOST_AVERAGED = 1_500, 100_000
 _LEAST_IN_BIN = 40
@@ -16,7 +16,7 @@ def predicted(ax: Axes, subject: Subject) -> str:
     _cloud(ax, said, actual)
     if len(said):
         ends = min(said.min(), actual.min()), max(said.max(), actual.max())
-        style.guide(ax, ends, ends)
+        ax.plot(ends, ends, **style.DASHED)
     ax.set_ylabel("Actual")
     return f"{_shown(subject)} On the dashed line a prediction is exact."
 
@@ -24,7 +24,7 @@ def predicted(ax: Axes, subject: Subject) -> str:
 def residuals(ax: Axes, subject: Subject) -> str:
     said, actual, _ = _pairs(subject, _MOST_POINTS)
     _cloud(ax, said, actual - said)
-    ax.axhline(0, color=style.GREY, lw=1, ls="--")
+    ax.axhline(0, **style.DASHED)
     ax.set_ylabel("Actual − predicted")
     said, actual, weight = _pairs(subject, _MOST_AVERAGED)
     if len(said) < 4 * _LEAST_IN_BIN:
@@ -43,7 +43,7 @@ def _pairs(subject: Subject, most: int) -> tuple[Array, Array, Array]:
         each[0, rows].reshape(len(rows), -1)[:, subject.output].astype(float)
         for each in (batch.outputs["predict"], batch.y)
     )
-    weight = np.ones(len(rows)) if batch.w is None else batch.w[rows]
+    weight = weights(batch)[rows]
     kept = np.isfinite(said) & (weight > 0)
     return said[kept], actual[kept], weight[kept]
 

@@ -38,17 +38,13 @@ class Unfinished:
 
     def report(self, path: str | PathLike[str]) -> Path:
         """Write one HTML file, which starts with what is missing."""
-        from foldwise.report.markup import render
-        from foldwise.report.page import check_name
+        from foldwise.report.markup import page_path, write_page
 
         missing = [*self.missing, _RESUME]
-        if self.finished is not None:
-            return _flagged(self.finished, Finding("unfinished", (), " ".join(missing), leads=True)).report(
-                path
-            )
-        check_name(path := Path(path).expanduser())
-        path.write_text(render("unfinished.html", missing=missing, setting=self.setting), "utf-8")
-        return path
+        if self.finished is None:
+            return write_page(page_path(path), "unfinished.html", missing=missing, setting=self.setting)
+        finding = Finding("unfinished", (), " ".join(missing), leads=True)
+        return _flagged(self.finished, finding).report(path)
 
 
 def _flagged(shown: Result | Comparison, finding: Finding) -> Result | Comparison:
