@@ -1,6 +1,7 @@
 """Changed data or code is never served from the store, and unchanged data and code always are."""
 
 import importlib
+import mimetypes
 import os
 import subprocess
 import sys
@@ -129,9 +130,10 @@ def test_a_library_is_known_by_the_version_that_runs_and_by_the_files_of_a_local
     assert len(releases) == 2
 
 
-def test_a_function_that_a_formula_calls_counts():
+@pytest.mark.parametrize("text", ["y ~ bend(x)", "SELECT * FROM bend", "select * from a join bend"])
+def test_a_global_that_a_formula_or_sql_names_counts(text):
     def made(number):
-        exec(f"def bend(x): return x * {number}\ndef model(fold): return 'y ~ bend(x)'", scope := {})
+        exec(f"def bend(x): return x * {number}\ndef model(fold): return {text!r}", scope := {})
         return digest(scope["model"])
 
     assert made(1) == made(1) != made(2)
@@ -190,6 +192,27 @@ MODELS = {
         import pandas as pd
         K = {}
         def model(fold): return pd.DataFrame(fold.X_validation, columns=list("abc")).eval("a * @K").values""",
+    "query in a global": """
+        import pandas as pd
+        K, QUERY = {}, "a * @K"
+        def model(fold): return pd.DataFrame(fold.X_validation, columns=list("abc")).eval(QUERY).values""",
+    "setting kept in a library": """
+        import mimetypes, sys, numpy as np, pandas as pd
+        from scipy.special import expit
+        mimetypes.suffix_map[".own"] = "{}"
+        def model(fold):
+            print(np.r_[np.pi], expit(0), pd.NA, pd.options.display.width, end="", file=sys.stderr)
+            return fold.X_validation[:, 0] * int(mimetypes.suffix_map[".own"])""",
+    "command line": """
+        import argparse, sys
+        sys.argv[1:] = ["{}"]
+        def model(fold):
+            (parser := argparse.ArgumentParser()).add_argument("k", type=int)
+            return fold.X_validation[:, 0] * parser.parse_args().k""",
+    "environment variable": """
+        import os
+        os.environ.update(OWN_FACTOR="{}", OWN_OTHER=os.urandom(4).hex())
+        def model(fold): return fold.X_validation[:, 0] * int(os.environ["OWN_FACTOR"])""",
     "class made by a call": """
         from sklearn.base import BaseEstimator, RegressorMixin
         import abc
@@ -214,6 +237,10 @@ def written(tmp_path, monkeypatch):
     """Writes a model's modules with a number in them, and imports them as a new process would."""
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(sys, "argv", sys.argv[:1])
+    monkeypatch.setitem(mimetypes.suffix_map, ".own", "")
+    for name in ("OWN_FACTOR", "OWN_OTHER"):
+        monkeypatch.setenv(name, "")
 
     def write(source, number, before=""):
         (tmp_path / "own_deep.py").write_text(f"K = {number}")
@@ -246,6 +273,15 @@ def test_an_edit_that_the_model_reaches_is_fitted_anew_and_any_other_is_not(stud
         (
             "K = {}\ndef model(fold): return fold.X_validation[:, 0] * globals()['K']",
             "model finds code as it runs",
+        ),
+        (
+            "import pandas as pd\nK = {}\ndef model(fold): return fold.X_validation[:, 0] * pd.eval('K')",
+            "with eval",
+        ),
+        (
+            "import numpy as np\nf = np.frompyfunc(lambda x: x * {}, 1, 1)\n"
+            "def model(fold): return f(fold.X_validation[:, 0]).astype(float)",
+            "vectorized",
         ),
         ("g = (i for i in [{}])\ndef model(fold): return fold.X_validation[:, 0] * bool(g)", "generator"),
     ],

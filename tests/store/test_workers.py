@@ -7,7 +7,7 @@ import pytest
 
 import foldwise as fw
 from foldwise.candidate import Candidate
-from foldwise.engine import parcel
+from foldwise.engine.local import parcel
 from foldwise.fitting import Function
 from foldwise.request import Request
 from tests.samples import numbers

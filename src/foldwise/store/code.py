@@ -5,6 +5,7 @@ import, and a notebook has none. Line numbers and comments are no part of it.
 """
 
 import dis
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from functools import reduce
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import resolve_name
+from io import IOBase
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -20,9 +22,17 @@ from typing import Any
 from foldwise.store.libraries import is_own, is_own_file, release
 
 # Through these, code reaches other code that no reading of it can find.
-_DYNAMIC = {"eval", "exec", "globals", "__import__", "import_module", "run_path", "exec_module"}
-# Text that a library resolves among its caller's globals: "@limit" in a pandas query, "f(x)" in a formula.
-_QUERIED, _CALLED = re.compile(r"@(\w+)"), re.compile(r"(\w+)\s*[(.]")
+_DYNAMIC_BUILTINS = {"eval", "exec", "globals"}  # as methods, like a network's `eval`, they are harmless
+_DYNAMIC = {
+    *("__import__", "import_module", "run_path", "exec_module", "__subclasses__", "sys.modules"),
+    *("pd.eval", "pandas.eval", "ne.evaluate", "numexpr.evaluate"),
+}
+# Text whose names a library looks up among its caller's globals: what marks it, and where the names stand.
+_LANGUAGES = {
+    "@": r"@(\w+)",  # a pandas query
+    "~": r"\b(\w+)\s*[(.]",  # a formula
+    "select": r"(?i)\b(?:from|join)\s+(\w+)",  # SQL
+}
 _HEAP, _IMMUTABLE = 1 << 9, 1 << 8  # flags of a type: any class that Python code makes has the first alone
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__doc__", "__module__", "__slotnames__", "__firstlineno__", "_abc_impl"),
@@ -101,34 +111,52 @@ def _compiled(module: str) -> bool:
 
 
 def _reached(function: FunctionType) -> Iterator[Any]:
-    """The global values that a function reads, and the modules that it imports."""
-    scope = function.__globals__
-    for code in _nested(function.__code__):
-        yield from ((name, scope[name]) for name in _mentioned(code.co_consts) if name in scope)
-        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-        for at, step in enumerate(steps):
-            name, is_global = step.argval, step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
-            if step.opcode in dis.hasname and _is_dynamic(name, is_global, steps[at - 1].argval):
-                raise Untraceable(f"{function.__name__} finds code as it runs, with {name}")
-            if is_global and name in scope:
-                yield name, scope[name]
-            elif step.opname == "IMPORT_NAME":
-                level, members = steps[at - 2].argval, steps[at - 1].argval
-                module = resolve_name("." * level + name, scope.get("__package__"))
-                yield from _imported(module, members or ())
+    """All that a function reads outside itself: globals, imports, and what the process was started with."""
+    scope, codes = function.__globals__, list(_nested(function.__code__))
+    for code in codes:
+        yield from _loaded(code, scope)
+    names = [name for code in codes for name in code.co_names]
+    values = [*(value for code in codes for value in code.co_consts), *map(scope.get, names)]
+    texts = [value for value in values if isinstance(value, str) and value != function.__doc__]
+    yield [(name, scope[name]) for text in texts for name in _named_in(text) if name in scope]
+    if {"environ", "getenv"}.intersection(names):
+        yield [(name, os.environ[name]) for name in sorted(set(texts).intersection(os.environ))]
+    if {"argv", "parse_args", "parse_known_args"}.intersection(names):
+        yield sys.argv[1:]
 
 
-def _mentioned(constants: tuple[Any, ...]) -> Iterator[str]:
-    for text in constants:
-        if isinstance(text, str):
-            yield from _QUERIED.findall(text)
-            yield from _CALLED.findall(text) if "~" in text else ()
+def _loaded(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    for at, step in enumerate(steps):
+        if step.opcode not in dis.hasname:
+            continue
+        name, is_global = step.argval, step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
+        if _is_dynamic(name, is_global, str(steps[at - 1].argval)):
+            raise Untraceable(f"{code.co_name} finds code as it runs, with {name}")
+        if is_global and name in scope:
+            yield name, scope[name], _setting(scope[name], steps, at + 1)
+        elif step.opname == "IMPORT_NAME":
+            level, members = steps[at - 2].argval, steps[at - 1].argval
+            yield from _imported(resolve_name("." * level + name, scope.get("__package__")), members or ())
 
 
-def _is_dynamic(name: str, is_global: bool, owner: Any) -> bool:
-    if name in ("eval", "exec", "globals"):  # a network's `eval` method is harmless
-        return is_global
-    return name in _DYNAMIC or (name == "modules" and owner == "sys")
+def _setting(value: Any, steps: list[dis.Instruction], at: int) -> Any:
+    """What the steps from `at` read from a module, such as `wandb.config`, which its version does not fix."""
+    if not isinstance(value, ModuleType):
+        return None
+    while isinstance(value, ModuleType) and steps[at].opname in ("LOAD_ATTR", "LOAD_METHOD"):
+        value, at = vars(value).get(steps[at].argval), at + 1
+    # The whole environment differs from one shell to the next, so its variables count only by name.
+    return None if callable(value) or isinstance(value, ModuleType | IOBase) or value is os.environ else value
+
+
+def _named_in(text: str) -> list[str]:
+    patterns = (pattern for mark, pattern in _LANGUAGES.items() if mark in text.lower())
+    return [name for pattern in patterns for name in re.findall(pattern, text)]
+
+
+def _is_dynamic(name: str, is_global: bool, owner: str) -> bool:
+    return name in _DYNAMIC or (is_global and name in _DYNAMIC_BUILTINS) or f"{owner}.{name}" in _DYNAMIC
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

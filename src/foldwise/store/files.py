@@ -12,7 +12,7 @@ from xxhash import xxh3_128_hexdigest
 from foldwise.errors import InputError
 from foldwise.text import quote
 
-UNFINISHED = ".partial"
+DRAFT = ".partial"
 
 
 class Damaged(InputError):
@@ -25,7 +25,7 @@ class Damaged(InputError):
 @contextmanager
 def staged(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` if the block ends well."""
-    draft = path.with_name(f".{token_hex(8)}{UNFINISHED}")
+    draft = path.with_name(f".{token_hex(8)}{DRAFT}")
     try:
         yield draft
         draft.replace(path)

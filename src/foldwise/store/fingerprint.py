@@ -4,6 +4,7 @@ A pickle would not do: it holds code by name only, and its bytes follow the orde
 """
 
 import copyreg
+import pickle
 import threading
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
@@ -151,7 +152,7 @@ def _table(value: Any) -> Any:
         return rows.shape, rows.data, rows.indices, rows.indptr
     source, kind = library(value), type(value).__name__
     if source == "pandas" and kind == "DataFrame":
-        return value.columns, value.index, [column.array for _, column in value.items()]
+        return value.columns, value.index, value.attrs, [column.array for _, column in value.items()]
     if source == "pandas" and kind == "Series":
         return value.name, value.index, value.array
     if source == "polars" and kind in ("DataFrame", "Series"):
@@ -183,4 +184,5 @@ def _reduced(value: Any) -> Any:
         return type(value), members, *parts
     if hasattr(value, "__wrapped__"):  # such as a function behind `functools.cache`
         return type(value), value.__wrapped__
+    pickle.dumps(value)  # fails unless the name leads back to the value, as with `np.frompyfunc` it does not
     return code.of_name(getattr(value, "__module__", None) or type(value).__module__, recipe)

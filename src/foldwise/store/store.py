@@ -10,7 +10,7 @@ from pathlib import Path
 from secrets import token_hex
 
 from foldwise.errors import InputError, StoreWarning
-from foldwise.store.files import UNFINISHED, Damaged, read_json, write_json
+from foldwise.store.files import DRAFT, Damaged, read_json, write_json
 from foldwise.text import plain, quote
 
 FORMAT = 1
@@ -48,7 +48,7 @@ class Store:
             raise InputError(
                 f"Cannot use {quote(self.path)} as a store: {cause}. Name a folder that you can write to."
             ) from error
-        for draft in self.path.glob(f"pieces/*/.*{UNFINISHED}"):
+        for draft in self.path.glob(f"pieces/*/.*{DRAFT}"):
             with suppress(OSError):
                 if time.time() - draft.stat().st_mtime > ABANDONED:
                     draft.unlink()
