@@ -46,12 +46,12 @@ def calls(model, X, y, name, values):
     }
 
 
-def workloads():
+def workloads(rows):
     """Quick models, since the quicker the fit, the more any overhead shows."""
     iris = load_iris(return_X_y=True)
-    X, y = make_classification(100_000, 20, n_informative=5, n_classes=3, random_state=0)
+    X, y = make_classification(rows, 20, n_informative=5, n_classes=3, random_state=0)
     yield "iris", calls(DecisionTreeClassifier(random_state=0), *iris, "max_depth", [2, 3, 4]), 30
-    yield "100k rows", calls(MultinomialNB(), np.abs(X), y, "alpha", [0.1, 1.0, 10.0]), 5
+    yield f"{rows:,}", calls(MultinomialNB(), np.abs(X), y, "alpha", [0.1, 1.0, 10.0]), 5
 
 
 def shortcuts_in(call):
@@ -72,10 +72,12 @@ def shortcuts_in(call):
 
 
 def main():
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=100_000, help="of the large table")
+    rows = parser.parse_args().rows
     print(f"{'table':<11}{'function':<29}{'scikit-learn':>13}{'foldwise':>13}{'ratio':>8}")
     least = np.inf
-    for table, functions, rounds in workloads():
+    for table, functions, rounds in workloads(rows):
         for name, call in functions.items():
             assert shortcuts_in(call) == {"refit"}, f"a shortcut serves {name} on {table}"
             times, found = race({"theirs": partial(call, theirs), "ours": partial(call, ours)}, rounds=rounds)

@@ -26,6 +26,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from foldwise import model_selection as ours
+from foldwise import threads
+from foldwise.engine import Engine
 from tests.model_selection.compare import assert_equal, same, same_error
 
 EIGHT = {"cross_validate", "cross_val_score", "cross_val_predict", "permutation_test_score"}
@@ -242,11 +244,9 @@ def test_a_backend_of_processes(classes):
 
 
 def test_n_jobs_comes_from_the_configuration(classes, monkeypatch):
-    run, cores = ours.call.Engine.run, []
-    monkeypatch.setattr(ours.call.threads, "cores", lambda: 4)
-    monkeypatch.setattr(
-        ours.call.Engine, "run", lambda self, *a, **k: cores.append(self.cores) or run(self, *a, **k)
-    )
+    run, cores = Engine.run, []
+    monkeypatch.setattr(threads, "cores", lambda: 4)
+    monkeypatch.setattr(Engine, "run", lambda self, *a, **k: cores.append(self.cores) or run(self, *a, **k))
     expected = ours.cross_val_score(TREE, *classes)
     with joblib.parallel_config(n_jobs=2):
         assert_equal(ours.cross_val_score(TREE, *classes), expected)

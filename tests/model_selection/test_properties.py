@@ -21,7 +21,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.validation import has_fit_parameter
 
-from foldwise.model_selection.splitters import make_plan
+from foldwise.model_selection.arguments.splitters import splitter_plan
 from tests.model_selection.compare import same
 
 ROWS = 96
@@ -222,6 +222,6 @@ def test_plans_hold_the_splitters_own_rows(seed):
         theirs.check_cv([(halves, ~halves), (~halves, halves), ([-1, 0, 0], [1])]),
     ][: None if seed < 4 else 6]:
         params = {"groups": groups} if "Group" in type(splitter).__name__ else {}
-        plan = make_plan(splitter, y, y, params)
+        plan = splitter_plan(splitter, y, y, params)
         for found, expected in zip(plan, splitter.split(y, y, **params), strict=True):
             assert all(np.array_equal(a, np.arange(rows)[b]) for a, b in zip(found, expected, strict=True))

@@ -1,4 +1,8 @@
-"""Every public name of `sklearn.model_selection`, with the eight that fit many models run on our engine."""
+"""Every public name of `sklearn.model_selection`, with the eight that fit many models run on our engine.
+
+Each of the eight reads its `arguments` into a call, has the engine fit its candidates, and lays out the
+answer as scikit-learn does. `scoring` applies scikit-learn's scorers on the way.
+"""
 
 from typing import Any
 

@@ -8,10 +8,10 @@ from sklearn.utils import check_random_state
 
 from foldwise.candidate import Candidate
 from foldwise.data import Array
-from foldwise.model_selection.call import Call, enter
-from foldwise.model_selection.evaluate import Evaluation
-from foldwise.model_selection.handover import require
-from foldwise.model_selection.scorers import SOLE
+from foldwise.model_selection.arguments.call import Call, answer
+from foldwise.model_selection.arguments.handover import require
+from foldwise.model_selection.arguments.scorers import SOLE
+from foldwise.model_selection.scoring.evaluation import Evaluation
 from foldwise.plan import Listed, Plan
 
 _SHARES = np.linspace(0.1, 1.0, 5)
@@ -40,7 +40,7 @@ def learning_curve(
 
     See `sklearn.model_selection.learning_curve`.
     """
-    return enter("learning_curve", _learning_curve, locals())
+    return answer("learning_curve", _learning_curve, locals())
 
 
 def validation_curve(
@@ -60,7 +60,7 @@ def validation_curve(
     params: dict[str, Any] | None = None,
 ) -> Any:
     """Training and validation scores as values x splits. See `sklearn.model_selection.validation_curve`."""
-    return enter("validation_curve", _validation_curve, locals())
+    return answer("validation_curve", _validation_curve, locals())
 
 
 def _learning_curve(call: Call) -> tuple[Array, ...]:
@@ -75,10 +75,10 @@ def _learning_curve(call: Call) -> tuple[Array, ...]:
     order = check_random_state(given["random_state"]).permutation if given["shuffle"] else np.asarray
     splits = [(order(train), test) for train, test in plan]
     growing = Listed(tuple((train[:size], test) for train, test in splits for size in sizes))
-    sheet = Evaluation(call, [Candidate(call.estimator)], Plan((growing,), plan.rows), training=True).run()
-    sheet.report_failures()
-    test, train = sheet.scores()[SOLE].reshape(len(plan), len(sizes), 2).T
-    times = sheet.seconds.reshape(len(plan), len(sizes), 2).T
+    table = Evaluation(call, [Candidate(call.estimator)], Plan((growing,), plan.rows), training=True).run()
+    table.report_failures()
+    test, train = table.scores()[SOLE].reshape(len(plan), len(sizes), 2).T
+    times = table.seconds.reshape(len(plan), len(sizes), 2).T
     return sizes, train, test, *(times if given["return_times"] else ())
 
 

@@ -30,9 +30,8 @@ def ranks(means: Array) -> Array:
 
 
 def _scored(side: str, name: str, values: Array) -> dict[str, Array]:
-    results = {f"split{split}_{name}": column for split, column in enumerate(values.T)} | _summary(
-        name, values
-    )
+    results = {f"split{split}_{name}": column for split, column in enumerate(values.T)}
+    results |= _summary(name, values)
     means = results[f"mean_{name}"]
     if not np.isfinite(means).all():
         warnings.warn(f"One or more of the {side} scores are non-finite: {means}", stacklevel=2)

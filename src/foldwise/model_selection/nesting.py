@@ -11,22 +11,29 @@ from sklearn.base import clone
 
 from foldwise.candidate import Candidate
 from foldwise.data import Array, Data, take
-from foldwise.model_selection.call import Call, folds
+from foldwise.model_selection.arguments.call import Call, grouped_cv
+from foldwise.model_selection.arguments.handover import Unserved, require
+from foldwise.model_selection.arguments.scorers import SOLE, Scorers
+from foldwise.model_selection.arguments.splitters import reads_features, splitter_plan, splitter_target
 from foldwise.model_selection.cv_results import cv_results
-from foldwise.model_selection.handover import Unserved, require
-from foldwise.model_selection.reading import Reading, readings
-from foldwise.model_selection.routing import weigh_scorers
-from foldwise.model_selection.scorers import SOLE, Scorers
-from foldwise.model_selection.search import OURS, SEARCHES, arguments, best_index, read_search, settings_of
-from foldwise.model_selection.sheet import Sheet
-from foldwise.model_selection.splitters import make_plan, reads_features
+from foldwise.model_selection.scoring.eligibility import group_by_scoring
+from foldwise.model_selection.scoring.from_predictions import PredictionScoring
+from foldwise.model_selection.scoring.table import ScoreTable
+from foldwise.model_selection.search import (
+    OURS,
+    SEARCHES,
+    best_index,
+    read_search,
+    search_arguments,
+    settings_of,
+)
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.predictions import Predictions, Tile
 from foldwise.procedures.nested import nested
 from foldwise.request import Request
 
 
-def run_nested(call: Call, plan: Plan, training: bool) -> Sheet | None:
+def run_nested(call: Call, plan: Plan, training: bool) -> ScoreTable | None:
     """The scores of a search on these splits, or None where it has to be fitted as a model like any other.
 
     That includes whatever goes wrong in a search, so that the error is reported as that fit's.
@@ -37,7 +44,7 @@ def run_nested(call: Call, plan: Plan, training: bool) -> Sheet | None:
     return None
 
 
-def _nest(call: Call, plan: Plan, training: bool) -> Sheet:
+def _nest(call: Call, plan: Plan, training: bool) -> ScoreTable:
     search = clone(call.estimator)
     # An unseeded search draws other candidates in each split.
     require(search.refit and getattr(search, "random_state", 0) is not None and len(plan))
@@ -49,7 +56,10 @@ def _nest(call: Call, plan: Plan, training: bool) -> Sheet:
     inner_plan = Plan(tuple(_inner_round(inner, train) for train, _ in plan), plan.rows)
     outer = replace(inner, scorers=_outer_scorers(call, inner), routed=inner.routed._replace(score={}))
     outer = replace(outer, error_score=call.error_score)
-    inside, outside = _reading(inner, candidates, inner_plan), _reading(outer, candidates, plan)
+    inside, outside = (
+        _prediction_scoring(inner, candidates, inner_plan),
+        _prediction_scoring(outer, candidates, plan),
+    )
     request = Request(outside.data, candidates, plan, outside.outputs, "all" if training else "none")
     engine = call.engine if call.engine.cores or call.engine.execute else inner.engine
     choose = partial(_choose, inner, settings)
@@ -59,17 +69,16 @@ def _nest(call: Call, plan: Plan, training: bool) -> Sheet:
     winners.scores = outside.score(request, winners)
     require(not winners.failures)
     winners.seconds[0, :, 0] += np.add.reduceat(found.tried.seconds.sum(axis=(0, 2)), inner_plan.starts[:-1])
-    sheet = Sheet(call, (1, len(plan)), training)
-    sheet.record(request.whole, winners, list(outside.readers))
-    return sheet
+    table = ScoreTable(call, (1, len(plan)), training)
+    table.record(request.whole, winners, list(outside.scorers))
+    return table
 
 
 def _inner_call(call: Call, search: Any) -> Call:
-    given = arguments(search, call.X, call.y, dict(call.routed.fit))
+    given = search_arguments(search, call.X, call.y, dict(call.routed.fit))
     # scikit-learn's own search does not honour groups, and is not made to.
-    require(type(search) in OURS or folds(given) is given["cv"])
-    inner = read_search(given)
-    return replace(inner, routed=weigh_scorers(search, inner.scorers, inner.routed))
+    require(type(search) in OURS or grouped_cv(given) is given["cv"])
+    return read_search(given)
 
 
 def _outer_scorers(call: Call, inner: Call) -> Scorers:
@@ -82,20 +91,19 @@ def _outer_scorers(call: Call, inner: Call) -> Scorers:
     return Scorers(asked, each, call.scorers.several)
 
 
-def _reading(call: Call, candidates: tuple[Candidate, ...], plan: Plan) -> Reading:
-    found = [reading for reading, _ in readings(call, candidates, plan)]
-    require(len(found) == 1 and len(found[0].readers) == len(call.scorers.each))
+def _prediction_scoring(call: Call, candidates: tuple[Candidate, ...], plan: Plan) -> PredictionScoring:
+    found = [scoring for scoring, _ in group_by_scoring(call, candidates, plan)]
+    require(len(found) == 1 and len(found[0].scorers) == len(call.scorers.each))
     return found[0]
 
 
 def _inner_round(inner: Call, train: Array) -> Round:
     """The search's splits of these training rows, as positions in the whole table."""
     X = take(inner.X, train) if reads_features(inner.splitter) else train
+    y = take(splitter_target(inner.splitter, inner.target), train)
     whole = Data(inner.X, inner.y)
     # Each split has a clone of the search, and so its own copy of a random generator.
-    plan = make_plan(
-        deepcopy(inner.splitter), X, take(inner.y, train), whole.take_params(inner.routed.split, train)
-    )
+    plan = splitter_plan(deepcopy(inner.splitter), X, y, whole.take_params(inner.routed.split, train))
     require(len(plan))
     only = plan.rounds[0]
     if len(plan.rounds) == 1 and isinstance(only, Partition) and (train[1:] > train[:-1]).all():
@@ -117,8 +125,8 @@ def _choose(inner: Call, settings: list[dict[str, Any]], tried: Predictions, spa
     part = Predictions(
         tried.answered[:, span], tried.seconds[:, span], 0, {}, tried.scores[:, span], failures
     )
-    sheet = Sheet(inner, (len(settings), len(mine)), training=False)
-    sheet.record(Tile(np.arange(len(settings)), np.arange(len(mine))), part, list(inner.scorers.each))
-    sheet.report_failures()
-    results = cv_results(settings, sheet.seconds, sheet.scores())
-    return int(best_index(inner.given["refit"], results, sheet.several))
+    table = ScoreTable(inner, (len(settings), len(mine)), training=False)
+    table.record(Tile(np.arange(len(settings)), np.arange(len(mine))), part, list(inner.scorers.each))
+    table.report_failures()
+    results = cv_results(settings, table.seconds, table.scores())
+    return int(best_index(inner.given["refit"], results, table.several))

@@ -3,23 +3,25 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from math import isclose
+from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from foldwise.candidate import Candidate
 from foldwise.data import Array, count_rows, take
-from foldwise.model_selection.call import Call, enter
-from foldwise.model_selection.evaluate import Evaluation
-from foldwise.model_selection.handover import require
-from foldwise.model_selection.scorers import SOLE
-from foldwise.model_selection.splitters import is_fixed
+from foldwise.model_selection.arguments.call import Call, answer
+from foldwise.model_selection.arguments.handover import require
+from foldwise.model_selection.arguments.scorers import SOLE
+from foldwise.model_selection.arguments.splitters import is_fixed
+from foldwise.model_selection.scoring.evaluation import Evaluation
 from foldwise.plan import Plan
 
+Scored: TypeAlias = Iterator[tuple[Candidate, Any]]  # each candidate, with its mean score
+
 _ROWS_AT_ONCE = 2**23  # of shuffled targets, which bounds the memory
-_GLANCE = 256  # rows, in which most shuffles already differ
 _PLANS_AT_ONCE = 32  # each candidate has a cell for every plan's splits, so the cells grow as the square
 
 
@@ -41,7 +43,7 @@ def permutation_test_score(
 
     See `sklearn.model_selection.permutation_test_score`.
     """
-    return enter("permutation_test_score", _permutation_test_score, locals())
+    return answer("permutation_test_score", _permutation_test_score, locals())
 
 
 def _permutation_test_score(call: Call) -> tuple[Any, Array, Any]:
@@ -49,34 +51,23 @@ def _permutation_test_score(call: Call) -> tuple[Any, Array, Any]:
     require(
         not call.scorers.several and call.y is not None and (groups is None or np.shape(groups) == (rows,))
     )
-    call = replace(call.one_number(), verbose=0)
-    shuffle = _shuffler(rows, groups, check_random_state(call.given["random_state"]))
-    candidates = _candidates(call, shuffle, unmoved := list[bool]())
-    size = max(2, _ROWS_AT_ONCE // max(rows, 1))
-    if is_fixed(call.splitter):
-        plan = call.plan()
-        sheets = (Evaluation(call, batch, plan).run() for batch in _batches(candidates, size))
-        scores = np.concatenate([sheet.scores()[SOLE][..., 0].mean(axis=1) for sheet in sheets])
-    else:
-        # Stratified folds follow the shuffled target, and unseeded ones are drawn anew.
-        planned = ((one, call.plan(one.shuffle and take(call.y, one.shuffle()))) for one in candidates)
-        scores = np.concatenate(
-            [_each(call, batch) for batch in _batches(planned, min(size, _PLANS_AT_ONCE))]
-        )
-    # A shuffle that changes no target ties with the true score. A shortcut's rounding must not break the tie.
-    scores[np.array(unmoved) & np.isclose(scores, scores[0], rtol=1e-8, atol=1e-12)] = scores[0]
-    return scores[0], scores[1:], (np.sum(scores[1:] >= scores[0]) + 1.0) / len(scores)
+    call = replace(call.without_dictionary_scores(), verbose=0)
+    draw = _shuffler(rows, groups, check_random_state(call.given["random_state"]))
+    model = Candidate(call.estimator)
+    shuffled = (model.vary({}, partial(np.asarray, draw())) for _ in range(call.given["n_permutations"]))
+    score = _on_one_plan if is_fixed(call.splitter) else _on_own_plans
+    scores: list[Any] = []
+    for candidate, found in score(call, chain([model], shuffled), max(2, _ROWS_AT_ONCE // max(rows, 1))):
+        scores.append(scores[0] if scores and _ties(call.y, candidate, found, scores[0]) else found)
+    true, null = scores[0], np.array(scores[1:])
+    return true, null, (np.sum(null >= true) + 1.0) / len(scores)
 
 
-def _candidates(call: Call, shuffle: Callable[[], Array], unmoved: list[bool]) -> Iterator[Candidate]:
-    """The model on the true target, and then on each shuffled one. `unmoved` is told which are the same."""
-    model, y = Candidate(call.estimator), np.asarray(call.y)
-    unmoved.append(True)
-    yield model
-    for _ in range(call.given["n_permutations"]):
-        order = shuffle()
-        unmoved.append(np.array_equal(y[order[:_GLANCE]], y[:_GLANCE]) and np.array_equal(y[order], y))
-        yield model.vary({}, partial(np.asarray, order))
+def _ties(y: Any, candidate: Candidate, score: float, true: float) -> bool:
+    """A shuffle that changes no target ties with the true score, whatever a shortcut's rounding says."""
+    assert candidate.shuffle is not None
+    rounded = score != true and isclose(score, true, rel_tol=1e-8, abs_tol=1e-12)
+    return rounded and np.array_equal(take(y, candidate.shuffle()), y)
 
 
 def _shuffler(rows: int, groups: Any, random: Any) -> Callable[[], Array]:
@@ -89,13 +80,22 @@ def _shuffler(rows: int, groups: Any, random: Any) -> Callable[[], Array]:
     return lambda: np.concatenate([random.permutation(group) for group in members])[back]
 
 
-def _each(call: Call, batch: list[tuple[Candidate, Plan]]) -> Array:
-    """The mean score of each candidate on its own plan."""
-    candidates, plans = zip(*batch, strict=True)
-    joined = Plan(tuple(folds for plan in plans for folds in plan.rounds), plans[0].rows)
-    own = np.repeat(np.eye(len(plans), dtype=bool), [len(plan) for plan in plans], axis=1)
-    scores = Evaluation(call, candidates, joined).run(own).scores()[SOLE][..., 0]
-    return np.array([row[mine].mean() for row, mine in zip(scores, own, strict=True)])
+def _on_one_plan(call: Call, candidates: Iterator[Candidate], size: int) -> Scored:
+    plan = call.plan()
+    for batch in _batches(candidates, size):
+        scores = Evaluation(call, batch, plan).run().scores()[SOLE][..., 0]
+        yield from zip(batch, scores.mean(axis=1), strict=True)
+
+
+def _on_own_plans(call: Call, candidates: Iterator[Candidate], size: int) -> Scored:
+    """Stratified folds follow the shuffled target, and unseeded ones are drawn anew."""
+    planned = ((one, call.plan(one.shuffle() if one.shuffle else None)) for one in candidates)
+    for pairs in _batches(planned, min(size, _PLANS_AT_ONCE)):
+        batch, plans = zip(*pairs, strict=True)
+        joined = Plan(tuple(folds for plan in plans for folds in plan.rounds), plans[0].rows)
+        own = np.repeat(np.eye(len(plans), dtype=bool), [len(plan) for plan in plans], axis=1)
+        scores = Evaluation(call, batch, joined).run(own).scores()[SOLE][..., 0]
+        yield from ((one, row[mine].mean()) for one, row, mine in zip(batch, scores, own, strict=True))
 
 
 def _batches(items: Iterator[Any], size: int) -> Iterator[list[Any]]:

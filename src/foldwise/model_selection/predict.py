@@ -8,13 +8,14 @@ import numpy as np
 from scipy import sparse
 
 from foldwise.candidate import Candidate, library
-from foldwise.data import Array, count_rows
-from foldwise.model_selection.call import Call, enter
-from foldwise.model_selection.handover import require
-from foldwise.model_selection.refit import Raises, observed
-from foldwise.model_selection.target import estimator_type, read_truth
-from foldwise.model_selection.watch import features_of
-from foldwise.model_selection.weights import read_data
+from foldwise.data import Array
+from foldwise.fitting import spread_classes
+from foldwise.model_selection.arguments.call import Call, answer
+from foldwise.model_selection.arguments.handover import require
+from foldwise.model_selection.arguments.target import Target, estimator_type
+from foldwise.model_selection.arguments.weights import read_data
+from foldwise.model_selection.running import FatalStages, engine_for
+from foldwise.model_selection.scoring.from_models import features_of
 from foldwise.plan import Partition, Plan
 from foldwise.predictions import Predictions
 from foldwise.request import Fit, Request
@@ -36,7 +37,7 @@ def cross_val_predict(
     method: str = "predict",
 ) -> Any:
     """Each row's out-of-fold prediction. See `sklearn.model_selection.cross_val_predict`."""
-    return enter("cross_val_predict", _cross_val_predict, locals())
+    return answer("cross_val_predict", _cross_val_predict, locals())
 
 
 def _cross_val_predict(call: Call) -> Any:
@@ -47,8 +48,8 @@ def _cross_val_predict(call: Call) -> Any:
         raise ValueError("cross_val_predict only works for partitions")
     counts = None
     if method != "predict" and call.y is not None:
-        codes, counts = _encode(np.asarray(call.y))
-        call = replace(call, y=codes)
+        codes, counts = _encode(call.target)
+        call = replace(call, target=Target(codes))
     back = np.empty_like(rows)
     back[rows] = np.arange(len(rows))
     values = _from_predictions(call, plan, method)
@@ -57,8 +58,11 @@ def _cross_val_predict(call: Call) -> Any:
     return [each[back] for each in values] if isinstance(values, list) else values[back]
 
 
-def _encode(y: Array) -> tuple[Array, list[int]]:
+def _encode(target: Target) -> tuple[Array, list[int]]:
     """Each label's position among those of its column, and how many each column has."""
+    if (truth := target.labelled) and truth.classes is not None:
+        return truth.values, [len(truth.classes)]
+    y = np.asarray(target.y)
     columns = [np.unique(column, return_inverse=True) for column in y.reshape(len(y), -1).T]
     codes = np.column_stack([codes for _, codes in columns]).reshape(y.shape)
     return codes, [len(labels) for labels, _ in columns]
@@ -69,15 +73,15 @@ def _from_predictions(call: Call, plan: Plan, method: Any) -> Array | None:
     candidate = Candidate(call.estimator)
     if not candidate.steps or library(candidate.steps[-1].template) != "sklearn":
         return None
-    truth = read_truth(call.y, estimator_type(candidate.steps[-1].template))
+    truth = call.target.truth(estimator_type(candidate.steps[-1].template))
     if truth is None or truth.task == "multilabel" or truth.values.ndim != np.ndim(call.y):
         return None
     # Each model has its own idea of the type that nullable numbers become.
     if hasattr(getattr(call.y, "dtype", None), "numpy_dtype"):
         return None
-    if method != "predict" and not (
-        method != "predict_log_proba" and _sees_every_class(plan, truth.values, truth.classes)
-    ):
+    if method == "predict_log_proba":
+        return None
+    if method != "predict" and not _sees_every_class(plan, truth.values, truth.classes):
         return None
     found = _run(call, Request(read_data(call, truth, [candidate]), (candidate,), plan, (method,)))
     if found.failures:
@@ -89,6 +93,7 @@ def _from_predictions(call: Call, plan: Plan, method: Any) -> Array | None:
 
 
 def _sees_every_class(plan: Plan, codes: Array, classes: Array | None) -> bool:
+    """Whether each training set holds all classes. In a partition, each class then lies in two folds."""
     if classes is None:
         return False
     if isinstance(folds := plan.rounds[0], Partition) and len(plan.rounds) == 1:
@@ -110,7 +115,9 @@ def _from_models(call: Call, plan: Plan, predict: "_Predict") -> Any:
 
 
 def _run(call: Call, request: Request) -> Predictions:
-    return observed(call.engine, Raises(fit=True, predict=bool(request.watch))).run(request, tolerant=True)
+    return engine_for(call.engine, FatalStages(fit=True, predict=bool(request.watch))).run(
+        request, tolerant=True
+    )
 
 
 @dataclass(frozen=True)
@@ -140,10 +147,7 @@ class _Predict:
         )
         if self.method == "decision_function":
             _require_column_each(values, len(seen), classes)
-        lowest = 0 if self.method == "predict_proba" else np.finfo(values.dtype).min
-        wide = np.full((count_rows(values), classes), lowest, values.dtype)
-        wide[:, seen] = values
-        return wide
+        return spread_classes(self.method, values, seen, classes)
 
 
 def _require_column_each(values: Array, seen: int, classes: int) -> None:

@@ -11,12 +11,13 @@ from sklearn.model_selection import GridSearchCV as TheirGrid
 from sklearn.model_selection import RandomizedSearchCV as TheirRandomized
 
 from foldwise.candidate import Candidate
-from foldwise.model_selection.call import Call, folds, replayable
+from foldwise.fitting import fit_as_given
+from foldwise.model_selection.arguments.call import Call, grouped_cv, replayable
+from foldwise.model_selection.arguments.handover import Unserved, require
+from foldwise.model_selection.arguments.routing import routing_enabled, weigh_scorers
+from foldwise.model_selection.arguments.scorers import SOLE
 from foldwise.model_selection.cv_results import cv_results
-from foldwise.model_selection.evaluate import Evaluation
-from foldwise.model_selection.handover import Unserved, require
-from foldwise.model_selection.routing import routing_enabled, weigh_scorers
-from foldwise.model_selection.scorers import SOLE
+from foldwise.model_selection.scoring.evaluation import Evaluation
 
 
 class GridSearchCV(TheirGrid):  # type: ignore[misc]
@@ -41,7 +42,7 @@ OURS = (GridSearchCV, RandomizedSearchCV)
 SEARCHES = (*OURS, TheirGrid, TheirRandomized)
 
 
-def arguments(search: Any, X: Any, y: Any, params: dict[str, Any]) -> dict[str, Any]:
+def search_arguments(search: Any, X: Any, y: Any, params: dict[str, Any]) -> dict[str, Any]:
     """A search and the arguments of its `fit`, as those of one call."""
     params = dict(params)
     groups = None if routing_enabled() else params.pop("groups", None)
@@ -50,9 +51,9 @@ def arguments(search: Any, X: Any, y: Any, params: dict[str, Any]) -> dict[str, 
 
 
 def read_search(given: dict[str, Any]) -> Call:
-    call = Call.read(given, chatty=False)
+    call = Call.read(given, joblib_reports=False)
     require(not call.scorers.several or _can_refit(given["refit"], call.scorers.each))
-    return call
+    return replace(call, routed=weigh_scorers(given["search"], call.scorers, call.routed))
 
 
 def settings_of(search: Any) -> list[dict[str, Any]]:
@@ -65,17 +66,16 @@ def settings_of(search: Any) -> list[dict[str, Any]]:
 
 
 def _fit(search: Any, base: type[Any], X: Any, y: Any, params: dict[str, Any]) -> None:
-    given = arguments(search, X, y, params)
+    given = search_arguments(search, X, y, params)
     with suppress(Unserved):
         require(not _changes_the_procedure(type(search), base))
-        call = read_search(given)
-        return _serve(search, replace(call, routed=weigh_scorers(search, call.scorers, call.routed)))
-    cv, search.cv = search.cv, folds(given)
+        _serve(search, read_search(given))
+        return
+    cv, search.cv = search.cv, grouped_cv(given)
     try:
         base.fit(search, X, y, **params)
     finally:
         search.cv = cv
-    return None
 
 
 def _changes_the_procedure(kind: type, base: type) -> bool:
@@ -100,19 +100,19 @@ def _serve(search: Any, call: Call) -> None:
         print(f"Fitting {len(plan)} folds for each of {len(settings)} candidates, totalling {fits} fits")
     model = Candidate(call.estimator)
     candidates = [model.vary(setting) for setting in settings]
-    sheet = Evaluation(call, candidates, plan, search.return_train_score, numbered=True).run()
-    sheet.report_failures()
-    scores = sheet.scores()
-    results = cv_results(settings, sheet.seconds, scores)
-    search.multimetric_ = sheet.several
-    if sheet.several and not _can_refit(search.refit, scores):
+    table = Evaluation(call, candidates, plan, search.return_train_score, numbered=True).run()
+    table.report_failures()
+    scores = table.scores()
+    results = cv_results(settings, table.seconds, scores)
+    search.multimetric_ = table.several
+    if table.several and not _can_refit(search.refit, scores):
         raise ValueError(
             "For multi-metric scoring, the parameter refit must be set to a scorer key or a callable to "
             "refit an estimator with the best parameter setting on the whole data and make the best_* "
             "attributes available for that metric. If this is not needed, refit should be set to False "
             f"explicitly. {search.refit!r} was passed."
         )
-    if search.refit or not sheet.several:
+    if search.refit or not table.several:
         _choose(search, results)
     if search.refit:
         _refit(search, call, candidates[search.best_index_].build())
@@ -144,7 +144,7 @@ def _choose(search: Any, results: dict[str, Any]) -> None:
 
 def _refit(search: Any, call: Call, model: Any) -> None:
     search.best_estimator_, began = model, perf_counter()
-    model.fit(*((call.X,) if call.y is None else (call.X, call.y)), **call.routed.fit)
+    fit_as_given(model, call.X, call.y, call.routed.fit)
     search.refit_time_ = perf_counter() - began
     if hasattr(model, "feature_names_in_"):
         search.feature_names_in_ = model.feature_names_in_

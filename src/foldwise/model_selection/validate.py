@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from foldwise.candidate import Candidate
-from foldwise.model_selection.call import Call, enter
-from foldwise.model_selection.evaluate import Evaluation
-from foldwise.model_selection.handover import require
+from foldwise.model_selection.arguments.call import Call, answer
+from foldwise.model_selection.arguments.handover import require
+from foldwise.model_selection.arguments.scorers import SOLE
 from foldwise.model_selection.nesting import run_nested
-from foldwise.model_selection.scorers import SOLE
-from foldwise.model_selection.sheet import Sheet
+from foldwise.model_selection.scoring.evaluation import Evaluation
+from foldwise.model_selection.scoring.table import ScoreTable
 from foldwise.plan import Plan
 
 
@@ -32,7 +32,7 @@ def cross_validate(
     error_score: float | str = np.nan,
 ) -> Any:
     """A dictionary of each split's scores and times. See `sklearn.model_selection.cross_validate`."""
-    return enter("cross_validate", _cross_validate, locals())
+    return answer("cross_validate", _cross_validate, locals())
 
 
 def cross_val_score(
@@ -50,30 +50,30 @@ def cross_val_score(
     error_score: float | str = np.nan,
 ) -> Any:
     """An array of each split's score. See `sklearn.model_selection.cross_val_score`."""
-    return enter("cross_val_score", _cross_val_score, locals())
+    return answer("cross_val_score", _cross_val_score, locals())
 
 
 def _cross_validate(call: Call) -> dict[str, Any]:
     given, plan = call.given, call.plan()
-    sheet = _score(call, plan, given["return_train_score"], given["return_estimator"])
-    results: dict[str, Any] = dict(zip(("fit_time", "score_time"), sheet.seconds[0].T.copy(), strict=True))
+    table = _score(call, plan, given["return_train_score"], given["return_estimator"])
+    results: dict[str, Any] = dict(zip(("fit_time", "score_time"), table.seconds[0].T.copy(), strict=True))
     if given["return_estimator"]:
-        models = (sheet.model((0, split)) for split in range(len(plan)))
+        models = (table.model((0, split)) for split in range(len(plan)))
         results["estimator"] = [Candidate(call.estimator).build() if m is None else m for m in models]
     if given["return_indices"]:
         results["indices"] = dict(zip(("train", "test"), zip(*plan, strict=True), strict=True))
-    for name, scores in sheet.scores().items():
+    for name, scores in table.scores().items():
         results.update(zip((f"test_{name}", f"train_{name}"), scores[0].T.copy(), strict=False))
     return results
 
 
 def _cross_val_score(call: Call) -> Any:
     require(not call.scorers.several)
-    return _score(call.one_number(), call.plan(), False, False).scores()[SOLE].ravel()
+    return _score(call.without_dictionary_scores(), call.plan(), False, False).scores()[SOLE].ravel()
 
 
-def _score(call: Call, plan: Plan, training: bool, keep_models: bool) -> Sheet:
-    sheet = None if keep_models else run_nested(call, plan, training)
-    sheet = sheet or Evaluation(call, [Candidate(call.estimator)], plan, training, keep_models).run()
-    sheet.report_failures()
-    return sheet
+def _score(call: Call, plan: Plan, training: bool, keep_models: bool) -> ScoreTable:
+    table = None if keep_models else run_nested(call, plan, training)
+    table = table or Evaluation(call, [Candidate(call.estimator)], plan, training, keep_models).run()
+    table.report_failures()
+    return table

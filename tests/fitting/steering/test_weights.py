@@ -143,3 +143,11 @@ def test_oversampling_inside_the_folds_finds_nothing_in_noise():
     noise = study(np.arange(300) < 30, rng.normal(size=(300, 5)), cv=fw.kfold(5, repeats=1), test=None)
     model = with_samplers(RandomOverSampler(), KNeighborsClassifier())
     assert noise.run(model)["roc_auc"].value == pytest.approx(0.5, abs=0.12)
+
+
+def test_weights_at_the_scikit_learn_door_set_no_stopping_rows_aside():
+    model = XGBRegressor(n_estimators=2, early_stopping_rounds=1)
+    with pytest.raises(ValueError, match="validation dataset for early stopping"):
+        model_selection.cross_val_score(
+            model, X, VALUES, params={"sample_weight": WEIGHT}, error_score="raise"
+        )

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import sklearn
 from scipy import sparse
-from sklearn.callback import FitCallback
 
 from foldwise.candidate import is_pairwise
+from foldwise.fitting.parts import walk
 
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -38,22 +38,10 @@ def require_servable(given: Mapping[str, Any]) -> None:
 def _has_callbacks(model: Any) -> bool:
     """Callbacks report on each fit as scikit-learn makes it, so no fit may be shared or left out.
 
-    They are no parameter of the model that holds them, so all its state is searched, but for a fit's.
+    They are no parameter of the part that holds them, so each list among its attributes is looked at.
     """
-    left, visited = [model], set()
-    while left:
-        value = left.pop()
-        if hasattr(value, "on_fit_task_end") and isinstance(value, FitCallback):
-            return True
-        if id(value) in visited:
-            continue
-        visited.add(id(value))
-        if isinstance(value, list | tuple | dict):
-            left.extend(value.values() if isinstance(value, dict) else value)
-        elif hasattr(value, "get_params") and not isinstance(value, type):
-            state = getattr(value, "__dict__", {}).items()
-            left.extend(held for name, held in state if name != "cv" and not name.endswith("_"))
-    return False
+    held = (value for part in walk(model) for value in getattr(part, "__dict__", {}).values())
+    return any(isinstance(value, list) and value and hasattr(value[0], "on_fit_task_end") for value in held)
 
 
 def _rows(value: Any) -> bool:

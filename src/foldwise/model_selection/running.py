@@ -1,4 +1,7 @@
-"""Plain refitting at no more cost than scikit-learn's own loop, even for the quickest models."""
+"""The engine as a call runs it: with scikit-learn's errors, and with no more cost a fit than its loop has.
+
+The fitting loop is still `Refit`'s. Its jobs are larger, and leave out work that would repeat.
+"""
 
 from collections import deque
 from collections.abc import Callable
@@ -10,7 +13,7 @@ import sklearn
 from foldwise.candidate import all_parts, library
 from foldwise.data import Array, take
 from foldwise.engine import Engine
-from foldwise.model_selection.weights import CONVENTIONAL
+from foldwise.model_selection.arguments.weights import CONVENTIONAL
 from foldwise.predictions import Failure, Predictions, Tile
 from foldwise.request import Fold, Request
 from foldwise.shortcuts import Job, Refit
@@ -20,7 +23,7 @@ _ROWS_A_TILE = 2**17  # to predict; beyond them a job's own cost is nothing besi
 
 
 @dataclass(frozen=True)
-class Raises:
+class FatalStages:
     """The stages whose failures end a call with the model's own error."""
 
     fit: bool
@@ -31,9 +34,9 @@ class Raises:
             raise failure.error
 
 
-def observed(
+def engine_for(
     engine: Engine,
-    raises: Raises,
+    fatal: FatalStages,
     after: Callable[[Job, Predictions], None] | None = None,
     singly: bool = False,
 ) -> Engine:
@@ -45,43 +48,54 @@ def observed(
     def execute(request: Request, jobs: list[Job], done: Done) -> None:
         def finish(job: Job, tile: Request, part: Predictions) -> None:
             for failure in part.failures.values():
-                raises.check(failure)
+                fatal.check(failure)
             done(job, tile, part)
             if after:
                 after(job, part)
 
         engine.executor(request, jobs, finish)
 
-    refit = _Lean(raises if engine.cores is None and engine.execute is None and not singly else None)
+    refit = _BatchedRefit(fatal if engine.cores is None and engine.execute is None and not singly else None)
     return replace(engine, execute=execute, shortcuts=(*engine.shortcuts[:-1], refit))
 
 
 @dataclass(frozen=True)
-class _Lean(Refit):
-    raises: Raises | None  # where fits run one at a time, so that a job may hold many
+class _BatchedRefit(Refit):
+    """Many splits to a job, which share one shuffle of the target and one check of the parameters."""
+
+    fatal: FatalStages | None  # where fits run one at a time, so that a job may hold many
 
     def tiles(self, request: Request) -> list[Tile]:
-        if self.raises is None:
+        if self.fatal is None:
             return super().tiles(request)
         candidates, splits = request.whole
-        step = max(1, _ROWS_A_TILE // max(1, int(request.scored_sizes.max())))
+        # Each job shuffles the whole target anew.
+        shuffled = any(candidate.shuffle for candidate in request.candidates)
+        rows = max(_ROWS_A_TILE, 2 * len(request.data) * shuffled)
+        step = max(1, rows // max(1, int(request.scored_sizes.max())))
         runs = [splits[start : start + step] for start in range(0, len(splits), step)]
         return [Tile(one, run) for one in candidates[:, None] for run in runs]
 
     def predict(self, state: Any, tile: Request) -> Predictions:
-        trains_twice = tile.training == "all" or getattr(tile.watch, "training", False)
+        (candidate,) = tile.candidates
+        data = tile.data_for(candidate)
+        scores_training = tile.training == "all" or getattr(tile.watch, "training", False)
         # A model of an unusual kind may tell its training set by identity.
-        if trains_twice and (tile.data.truth is None or _leaves_rows_alone(tile)):
-            tile = replace(tile, data=replace(tile.data, X=_Remembered(tile.data.X)))
-        return super().predict(state, tile)
+        if scores_training and (data.truth is None or _leaves_rows_alone(tile)):
+            data = replace(data, X=_Remembered(data.X))
+        if data is tile.data:
+            return super().predict(state, tile)
+        ready = replace(tile, data=data, candidates=(replace(candidate, shuffle=None),))
+        vars(ready)["scored"] = tile.scored  # the same rows, which would be listed anew
+        return super().predict(state, ready)
 
     def refit(self, tile: Request, position: int, fold: Fold, predictions: Predictions) -> None:
         # Parameters that one fit has accepted need no second check.
         checked = bool(fold.splits[0]) and not predictions.failures and tile.data.truth is not None
         with sklearn.config_context(skip_parameter_validation=checked or None):
             super().refit(tile, position, fold, predictions)
-        if self.raises and predictions.failures:
-            self.raises.check(predictions.failures.get((position, int(fold.splits[0]))))
+        if self.fatal and predictions.failures:
+            self.fatal.check(predictions.failures.get((position, int(fold.splits[0]))))
 
 
 def _leaves_rows_alone(tile: Request) -> bool:

@@ -1,18 +1,19 @@
-"""One scorer, applied to stored predictions."""
+"""Scoring from stored predictions, for the scorers that need nothing else of a model."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 import sklearn
 
-from foldwise.data import Array, take
+from foldwise.data import Array, Data, take
 from foldwise.metrics import Batch, Metric, Replay
-from foldwise.model_selection.scorers import attempt, number
-from foldwise.predictions import Output
+from foldwise.model_selection.arguments.scorers import attempt, number
+from foldwise.predictions import Failure, Output, Predictions
 from foldwise.request import Request
 
 _FEW_SEGMENTS = 32
@@ -31,16 +32,16 @@ class ExactBatch(Batch):
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
+class PredictionScorer:
     scorer: Any
     name: str | None  # where it is one of scikit-learn's ready-made scorers
     output: Output
     params: Mapping[str, Any]
     error_score: Any
-    twin: tuple[Metric, int] | None  # scores all ordinary folds at once, and leaves NaN in the others
+    twin: tuple[Metric, int] | None  # our equal metric and its sign; NaN on the folds that it cannot match
     weight: Array | None
 
-    def read(self, tile: Request, batch: Batch) -> Array:
+    def score(self, tile: Request, batch: Batch) -> Array:
         """Candidates x splits."""
         failed = batch.failed
         assert failed is not None
@@ -79,12 +80,53 @@ class Reader:
         seen, present = (np.bincount(codes, minlength=len(names)) > 0 for codes in (trained, scored))
         if self.output == "predict":
             return np.flatnonzero(seen), {}
-        known = seen | present
         if present.all() or ", labels=" in repr(self.scorer):
             return None, {}
+        known = seen | present
         if known.sum() < 2:
             known = np.ones_like(known)
         takes_labels = "labels" in self.scorer.get_metadata_routing().score.requests
-        return np.flatnonzero(known), {"labels": names[known]} if takes_labels and (
-            known != present
-        ).any() else {}
+        labels = {"labels": names[known]} if takes_labels and (known != present).any() else {}
+        return np.flatnonzero(known), labels
+
+
+@dataclass(frozen=True, eq=False)
+class PredictionScoring:
+    """The scorers of a call that predictions can serve, and the data to make those from."""
+
+    data: Data
+    scorers: Mapping[str, PredictionScorer]
+
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        return tuple(dict.fromkeys(scorer.output for scorer in self.scorers.values()))
+
+    def without_scorers(self) -> "PredictionScoring":
+        """With no truth, nothing is predicted and no shortcut runs."""
+        return PredictionScoring(replace(self.data, truth=None), {})
+
+    def score(self, tile: Request, part: Predictions) -> Array:
+        """Candidates x splits x scorers x (validation, training). The time taken is added to the cells'."""
+        sides = [False] if tile.training == "none" else [False, True]
+        scores = np.empty((*part.answered.shape, len(self.scorers), len(sides)))
+        if not self.scorers:
+            return scores
+        _refuse_strange_labels(tile, part)
+        for side, training in enumerate(sides):
+            began, batch = perf_counter(), ExactBatch.of(tile, part, training)
+            for position, scorer in enumerate(self.scorers.values()):
+                scores[..., position, side] = scorer.score(tile, batch)
+            if not training:
+                part.seconds[..., 1] += part.succeeded * (perf_counter() - began) / part.answered.size
+        return scores
+
+
+def _refuse_strange_labels(tile: Request, part: Predictions) -> None:
+    """A label outside the target's classes is not kept among the predictions, so its cell has none."""
+    truth, labels = tile.data.truth, part.values.get("predict")
+    if truth and truth.task == "classification" and labels is not None and labels.min() < 0:
+        failure = Failure(ValueError("The model predicted a label that is not a class."), "", "predict")
+        candidates, entries = np.nonzero(labels < 0)
+        splits = tile.scored.owners[entries] % len(tile.splits)
+        for cell in zip(candidates.tolist(), splits.tolist(), strict=True):
+            part.failures.setdefault(cell, failure)

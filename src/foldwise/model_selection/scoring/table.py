@@ -9,12 +9,12 @@ import numpy as np
 from sklearn.exceptions import FitFailedWarning
 
 from foldwise.data import Array
-from foldwise.model_selection.call import Call
-from foldwise.model_selection.watch import Seen
+from foldwise.model_selection.arguments.call import Call
+from foldwise.model_selection.scoring.from_models import ModelScores
 from foldwise.predictions import Cell, Predictions, Tile
 
 
-class Sheet:
+class ScoreTable:
     def __init__(self, call: Call, shape: tuple[int, int], training: bool) -> None:
         self.error_score = call.error_score
         self.shape = (*shape, 1 + training)  # the last axis: validation rows, training rows
@@ -23,27 +23,28 @@ class Sheet:
         self.traces: dict[Cell, str] = {}  # of the fits that failed
         self.unscored = np.zeros(shape, bool)  # fitted, but without predictions that can be scored
         self._names = list(call.scorers.each)
-        self._read = np.full((len(self._names), *self.shape), self._fallback, float)
-        self._seen: dict[Cell, Seen] = {}
+        self._from_predictions = np.full((len(self._names), *self.shape), self._fallback, float)
+        self._from_models: dict[Cell, ModelScores] = {}
 
     @property
     def _fallback(self) -> Any:
         return np.nan if self.error_score == "raise" else self.error_score
 
-    def record(self, tile: Tile, part: Predictions, read: Sequence[str]) -> None:
-        """Enter a tile's answers. `read` names the scorers along the third axis of its scores."""
+    def record(self, tile: Tile, part: Predictions, scorers: Sequence[str]) -> None:
+        """Enter a tile's answers. `scorers` names those along the third axis of its scores."""
         self.seconds[tile.cells] = part.seconds
         if part.scores is not None:
             candidates, splits = np.nonzero(part.succeeded)
             at = tile.candidates[candidates], tile.splits[splits]
-            for position, name in enumerate(read):
-                self._read[self._names.index(name)][at] = part.scores[candidates, splits, position]
-        for (candidate, split), seen in part.seen.items():
+            found = part.scores[candidates, splits]
+            for position, name in enumerate(scorers):
+                self._from_predictions[self._names.index(name)][at] = found[:, position]
+        for (candidate, split), by_model in part.seen.items():
             cell = int(tile.candidates[candidate]), int(tile.splits[split])
-            self._seen[cell] = seen
-            self.several |= seen.named
-            if not read:
-                self.seconds[cell][1] = seen.seconds
+            self._from_models[cell] = by_model
+            self.several |= by_model.named
+            if not scorers:
+                self.seconds[cell][1] = by_model.seconds
         for (candidate, split), failure in part.failures.items():
             cell = int(tile.candidates[candidate]), int(tile.splits[split])
             if failure.stage == "fit":
@@ -53,30 +54,32 @@ class Sheet:
 
     def cell(self, cell: Cell) -> dict[str, Sequence[Any]]:
         """One fit's scores: for each metric, on the validation rows and then on the training rows."""
-        read = {name: self._read[position][cell] for position, name in enumerate(self._names)}
-        if (seen := self._seen.get(cell)) is None:
-            return read
-        found = {name: [side.get(name, self._fallback) for side in seen.scores] for name in seen.scores[0]}
-        return {**({} if seen.named else read), **found}
+        scores = {name: self._from_predictions[position][cell] for position, name in enumerate(self._names)}
+        if (by_model := self._from_models.get(cell)) is None:
+            return scores
+        found = {
+            name: [side.get(name, self._fallback) for side in by_model.scores] for name in by_model.scores[0]
+        }
+        return {**({} if by_model.named else scores), **found}
 
     def scores(self) -> dict[str, Array]:
         """For each metric, candidates x splits x (validation, training)."""
-        seen = [each for _, each in sorted(self._seen.items())]
-        named = [each for each in seen if each.named]
-        scores = {} if named else dict(zip(self._names, self._read, strict=True))
-        for name in dict.fromkeys(name for each in named or seen for name in each.scores[0]):
+        by_model = [each for _, each in sorted(self._from_models.items())]
+        named = [each for each in by_model if each.named]
+        scores = {} if named else dict(zip(self._names, self._from_predictions, strict=True))
+        for name in dict.fromkeys(name for each in named or by_model for name in each.scores[0]):
             scores[name] = self._gather(name, scores.get(name))
         return scores
 
     def model(self, cell: Cell) -> Any:
         """The fitted model, where models are kept and its fit did not fail."""
-        return self._seen[cell].model if cell in self._seen else None
+        return self._from_models[cell].model if cell in self._from_models else None
 
-    def _gather(self, name: str, read: Array | None) -> Array:
+    def _gather(self, name: str, predicted: Array | None) -> Array:
         """As objects first, so that a scorer which returns integers gives integers."""
-        table = np.full(self.shape, self._fallback, object) if read is None else read.astype(object)
-        for cell, seen in self._seen.items():
-            for side, scores in enumerate(seen.scores):
+        table = np.full(self.shape, self._fallback, object) if predicted is None else predicted.astype(object)
+        for cell, by_model in self._from_models.items():
+            for side, scores in enumerate(by_model.scores):
                 if name in scores:
                     table[cell][side] = scores[name]
         return np.array(table.tolist())

@@ -13,15 +13,15 @@ from sklearn.utils import check_consistent_length
 
 from foldwise.data import Array, count_rows
 from foldwise.errors import InputError
-from foldwise.model_selection.target import read_truth
+from foldwise.model_selection.arguments.target import Target, read_truth
 from foldwise.plan import Listed, Plan, Round
 from foldwise.splits.foreign import rounds_of
-from foldwise.splits.known import known_partitions
+from foldwise.splits.foreign.known import known_partitions
 from foldwise.text import counted
 
 Pair: TypeAlias = tuple[Array, Array]
 
-_BLIND = (  # to the target
+_IGNORE_TARGET = (
     theirs.KFold,
     theirs.RepeatedKFold,
     theirs.GroupKFold,
@@ -36,12 +36,20 @@ _BLIND = (  # to the target
     type(theirs.check_cv([])),
     Plan,
 )
-_STRATIFIED = (
-    theirs.StratifiedKFold,
-    theirs.RepeatedStratifiedKFold,
-    theirs.StratifiedGroupKFold,
-    theirs.StratifiedShuffleSplit,
-)
+_STRATIFIED_KFOLDS = (theirs.StratifiedKFold, theirs.RepeatedStratifiedKFold)
+_STRATIFIED = (*_STRATIFIED_KFOLDS, theirs.StratifiedGroupKFold, theirs.StratifiedShuffleSplit)
+
+
+def read_splitter(cv: Any, estimator: Any, target: Target) -> Any:
+    if not (cv is None or isinstance(cv, Integral)) or not is_classifier(estimator):
+        return theirs.check_cv(cv)
+    # The classes alone tell the kind of target, and spare `check_cv` a sort of all rows.
+    return theirs.check_cv(cv, target.labelled.classes if target.labelled else target.y, classifier=True)
+
+
+def splitter_target(splitter: Any, target: Target) -> Any:
+    """What to split by. Stratified k-folds are the same for class positions as for labels, and quicker."""
+    return target.labelled.values if type(splitter) in _STRATIFIED_KFOLDS and target.labelled else target.y
 
 
 def honour_groups(cv: Any, estimator: Any, X: Any, y: Any, groups: Any) -> Any:
@@ -73,20 +81,21 @@ def _count_groups(groups: Any) -> int:
 
 def reads_features(splitter: Any) -> bool:
     """Whether the splitter may look at more of X than its length."""
-    return type(splitter) not in _BLIND + _STRATIFIED
+    return type(splitter) not in _IGNORE_TARGET + _STRATIFIED
 
 
 def is_fixed(splitter: Any) -> bool:
     """Whether the splits are the same each time, whatever the target."""
     random = hasattr(splitter, "random_state") and getattr(splitter, "shuffle", True)
-    return type(splitter) in _BLIND and (not random or isinstance(splitter.random_state, Integral))
+    return type(splitter) in _IGNORE_TARGET and (not random or isinstance(splitter.random_state, Integral))
 
 
-def make_plan(splitter: Any, X: Any, y: Any, params: Mapping[str, Any]) -> Plan:
+def splitter_plan(splitter: Any, X: Any, y: Any, params: Mapping[str, Any]) -> Plan:
+    """The very rows that `splitter.split` gives, in their order."""
     rows = count_rows(X)
     if isinstance(splitter, Plan) and splitter.rows == rows:
         return splitter
-    # Those that ignore groups say so in `split`.
+    # Given groups, a plain k-fold has a warning to give in `split`.
     ungrouped = params.get("groups") is None
     known = known_partitions(splitter, rows, lambda: read_truth(y, "classifier")) if ungrouped else None
     return Plan(known or tuple(_rounds(splitter.split(X, y, **params), rows)), rows)

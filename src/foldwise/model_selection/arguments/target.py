@@ -1,11 +1,27 @@
 """The target as metrics read it, where it is an ordinary one."""
 
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from sklearn.utils import get_tags
 
 from foldwise.data import Array, Truth
+from foldwise.plan.rounds import renumbered
+
+
+class Target:
+    """A call's `y`, and `truth(kind)`, which reads it at most once for each type of estimator."""
+
+    def __init__(self, y: Any) -> None:
+        self.y = y
+        self.truth = cache(partial(read_truth, y))
+
+    @property
+    def labelled(self) -> Truth | None:
+        """The truth, where `y` is one column of ordinary classes."""
+        truth = self.truth("classifier")
+        return truth if truth and truth.task == "classification" else None
 
 
 def estimator_type(model: Any) -> str | None:
@@ -49,7 +65,11 @@ def _classes(values: Array) -> Truth | None:
 def _encode(labels: Array) -> tuple[Array, Array]:
     """The distinct labels in order, and each row's position among them, without sorting the rows."""
     if labels.dtype.kind == "i" and labels.min() >= 0 and labels.max() < len(labels):
-        present = np.bincount(labels) > 0
-        return np.flatnonzero(present).astype(labels.dtype), (np.cumsum(present) - 1)[labels]
-    classes = np.array(sorted(set(labels.tolist())), object) if labels.dtype == object else np.unique(labels)
+        classes, codes = renumbered(labels.astype(np.intp, copy=False))
+        return classes.astype(labels.dtype), codes
+    if labels.dtype == object:
+        texts = labels.tolist()
+        positions = {label: position for position, label in enumerate(sorted(set(texts)))}
+        return np.array(list(positions), object), np.fromiter(map(positions.get, texts), np.intp, len(texts))
+    classes = np.unique(labels)
     return classes, classes.searchsorted(labels)

@@ -8,16 +8,22 @@ from typing import Any
 
 from joblib import effective_n_jobs
 from sklearn import model_selection
-from sklearn.base import is_classifier
 from sklearn.utils import indexable
 
 from foldwise import threads
+from foldwise.data import Array, take
 from foldwise.engine import Engine
-from foldwise.engine.backend import backend_chosen, run_in_joblib
-from foldwise.model_selection.handover import Unserved, require, require_servable
-from foldwise.model_selection.routing import Routed, route, routing_enabled
-from foldwise.model_selection.scorers import Scorers
-from foldwise.model_selection.splitters import honour_groups, make_plan
+from foldwise.engine.joblib_backend import backend_chosen, run_in_joblib
+from foldwise.model_selection.arguments.handover import Unserved, require, require_servable
+from foldwise.model_selection.arguments.routing import Routed, route, routing_enabled
+from foldwise.model_selection.arguments.scorers import Scorers
+from foldwise.model_selection.arguments.splitters import (
+    honour_groups,
+    read_splitter,
+    splitter_plan,
+    splitter_target,
+)
+from foldwise.model_selection.arguments.target import Target
 from foldwise.plan import Plan
 
 # Taken now, since a program may go on to put our functions in their place.
@@ -26,10 +32,10 @@ _THEIRS = dict(vars(model_selection))
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    given: Mapping[str, Any]
+    given: Mapping[str, Any]  # by name, as the user passed them
     estimator: Any
     X: Any
-    y: Any
+    target: Target
     splitter: Any
     scorers: Scorers
     routed: Routed
@@ -38,43 +44,51 @@ class Call:
     verbose: int
 
     @classmethod
-    def read(cls, given: Mapping[str, Any], *, chatty: bool = True) -> "Call":
-        """Raises `Unserved` for arguments at fault. Where `chatty`, joblib is told of `verbose` too."""
+    def read(cls, given: Mapping[str, Any], *, joblib_reports: bool = True) -> "Call":
+        """FatalStages `Unserved` for arguments at fault. In a search, joblib is not told of `verbose`."""
         estimator, groups, verbose = given["estimator"], given["groups"], given["verbose"]
         try:
             require_servable(given)
             require(groups is None or not routing_enabled())
             X, y = indexable(given["X"], given["y"])
-            splitter = model_selection.check_cv(folds(given), y, classifier=is_classifier(estimator))
+            target = Target(y)
+            splitter = read_splitter(grouped_cv(given), estimator, target)
             scorers = Scorers.of(estimator, given["scoring"]) if "scoring" in given else Scorers({}, {}, True)
             routed = route(estimator, splitter, scorers, given["params"] or {}, groups)
-            engine = _engine(given["n_jobs"], given.get("pre_dispatch", "2*n_jobs"), verbose * chatty)
+            engine = _engine(given["n_jobs"], given.get("pre_dispatch", "2*n_jobs"), verbose * joblib_reports)
         except (ValueError, TypeError, AttributeError) as error:
             raise Unserved from error
         error_score = given.get("error_score", "raise")
-        return cls(given, estimator, X, y, splitter, scorers, routed, engine, error_score, verbose)
+        return cls(given, estimator, X, target, splitter, scorers, routed, engine, error_score, verbose)
 
-    def plan(self, y: Any = None) -> Plan:
-        return make_plan(self.splitter, self.X, self.y if y is None else y, self.routed.split)
+    @property
+    def y(self) -> Any:
+        return self.target.y
 
-    def one_number(self) -> "Call":
-        """The same call, where a scorer may not return a dictionary."""
+    def plan(self, order: Array | None = None) -> Plan:
+        """The splits, for the target as it is or shuffled into this order."""
+        y = splitter_target(self.splitter, self.target)
+        return splitter_plan(self.splitter, self.X, y if order is None else take(y, order), self.routed.split)
+
+    def without_dictionary_scores(self) -> "Call":
+        """The same call, where a scorer must return a number, as each one of a collection must."""
         return replace(self, scorers=replace(self.scorers, several=True))
 
 
-def enter(name: str, serve: Callable[[Call], Any], arguments: Mapping[str, Any]) -> Any:
+def answer(name: str, serve: Callable[[Call], Any], arguments: Mapping[str, Any]) -> Any:
     """Answer a call to the function of this name, or have scikit-learn's answer it."""
     given = {**arguments, "cv": replayable(arguments["cv"])}
     with suppress(Unserved):
         return serve(Call.read(given))
-    return _THEIRS[name](**{**given, "cv": folds(given)})
+    return _THEIRS[name](**{**given, "cv": grouped_cv(given)})
 
 
 def replayable(cv: Any) -> Any:
+    """A generator of splits as a list, which is still whole if scikit-learn is to answer."""
     return list(cv) if isinstance(cv, Iterator) and not hasattr(cv, "split") else cv
 
 
-def folds(given: Mapping[str, Any]) -> Any:
+def grouped_cv(given: Mapping[str, Any]) -> Any:
     """The `cv` argument, with groups honoured."""
     params, groups = given["params"], given["groups"]
     if routing_enabled():

@@ -9,7 +9,7 @@ import sklearn
 from sklearn.utils import indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 
-from foldwise.model_selection.scorers import Scorers, is_plain
+from foldwise.model_selection.arguments.scorers import Scorers, is_plain
 
 
 class Routed(NamedTuple):

@@ -5,21 +5,21 @@ from typing import Any
 
 from joblib.logger import short_format_time
 
-from foldwise.model_selection.scorers import SOLE
-from foldwise.model_selection.sheet import Sheet
+from foldwise.model_selection.arguments.scorers import SOLE
+from foldwise.model_selection.scoring.table import ScoreTable
 from foldwise.predictions import Cell
 
 _WIDTH = 80
 
 
-def print_fit(sheet: Sheet, cell: Cell, params: Mapping[str, Any], level: int, numbered: bool) -> None:
-    place = f" {cell[1] + 1}/{sheet.shape[1]}" if numbered and level > 2 else ""
-    place += f"; {cell[0] + 1}/{sheet.shape[0]}" if numbered and level > 9 else ""
+def print_fit(table: ScoreTable, cell: Cell, params: Mapping[str, Any], level: int, numbered: bool) -> None:
+    place = f" {cell[1] + 1}/{table.shape[1]}" if numbered and level > 2 else ""
+    place += f"; {cell[0] + 1}/{table.shape[0]}" if numbered and level > 9 else ""
     setting = ", ".join(f"{name}={params[name]}" for name in sorted(params))
     if level > 9:
         print(f"[CV{place}] START {setting}".ljust(_WIDTH, "."))
-    scores = _scores(sheet.cell(cell), sheet.several) if level > 2 else ""
-    time = short_format_time(sheet.seconds[cell].sum())
+    scores = _scores(table.cell(cell), table.several) if level > 2 else ""
+    time = short_format_time(table.seconds[cell].sum())
     head, tail = f"[CV{place}] END ", f"{setting}{';' * bool(setting)}{scores} total time={time}"
     print(head + tail.rjust(_WIDTH - len(head), "."))
 

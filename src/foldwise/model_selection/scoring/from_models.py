@@ -10,11 +10,13 @@ from sklearn.metrics import check_scoring
 from foldwise.candidate import is_pairwise
 from foldwise.data import Array, take
 from foldwise.fitting.fitted import features
-from foldwise.model_selection.scorers import SOLE, attempt, failed, is_plain, methods_of, number
+from foldwise.model_selection.arguments.scorers import SOLE, attempt, failed, is_plain, methods_of, number
 from foldwise.request import Fit
 
 
-class Seen(NamedTuple):
+class ModelScores(NamedTuple):
+    """What comes of one fit."""
+
     scores: list[dict[str, Any]]  # on the validation rows, then on the training rows
     named: bool  # whether a sole scorer returned a dictionary
     seconds: float
@@ -22,8 +24,8 @@ class Seen(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Watch:
-    """Runs the scorers that need the fitted model itself, beside each fit."""
+class ModelScoring:
+    """A request's `watch`: it is called with each fitted model."""
 
     scorers: Mapping[str, Any]
     params: Mapping[str, Mapping[str, Any]]
@@ -33,10 +35,10 @@ class Watch:
     keep_model: bool
     among_others: bool  # whether the call has more than one scorer
 
-    def __call__(self, fit: Fit) -> Seen:
+    def __call__(self, fit: Fit) -> ModelScores:
         model = fit.model if self.keep_model else None
         if not self.scorers:
-            return Seen([{}], False, 0.0, model)
+            return ModelScores([{}], False, 0.0, model)
         if self.among_others:
             _require_methods(fit.model, self.scorers)
         trained_on = [features_of(fit, fit.train)] if self.training else []
@@ -45,7 +47,7 @@ class Watch:
         seconds = perf_counter() - began
         found += [self._score(fit, X, fit.train) for X in trained_on]
         named = not self.several and isinstance(found[0][SOLE], dict)
-        return Seen([self._numbers(each) for each in found], named, seconds, model)
+        return ModelScores([self._numbers(each) for each in found], named, seconds, model)
 
     def _score(self, fit: Fit, X: Any, rows: Array) -> dict[str, Any]:
         data = fit.data

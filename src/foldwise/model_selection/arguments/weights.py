@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from foldwise.candidate import Candidate, library, parts
 from foldwise.data import Array, Data, Truth, count_rows
-from foldwise.model_selection.call import Call
+from foldwise.fitting.fit import weight_param
+from foldwise.model_selection.arguments.call import Call
 
 # Their models return plain arrays, and read weights as floats whatever holds them.
 CONVENTIONAL = {"sklearn", "lightgbm", "xgboost"}
@@ -40,10 +40,9 @@ def _weighs_last_step(name: str, candidate: Candidate) -> bool:
     if not candidate.steps or "steps" in candidate.params:
         return False
     last = candidate.steps[-1]
-    piped = type(candidate.model) is Pipeline
     return (
-        name == (f"{last.name}__sample_weight" if piped else "sample_weight")
-        and (not piped or last.name == candidate.model.steps[-1][0])
+        name == weight_param(candidate.model)
+        and name.rpartition("__")[0] == last.name  # which it is not behind a final "passthrough"
         and library(last.template) in CONVENTIONAL
         and not any(hasattr(part, "fit") for part in parts(last.params))
         and bool(has_fit_parameter(last.template, "sample_weight"))

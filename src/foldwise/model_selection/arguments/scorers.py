@@ -5,13 +5,15 @@ import traceback
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from numbers import Number
 from typing import Any
 
-from sklearn.metrics import check_scoring, make_scorer
+from sklearn.metrics import check_scoring, get_scorer, make_scorer
 
-from foldwise.model_selection.handover import require
+from foldwise.model_selection.arguments.handover import require
 
 SOLE = "score"  # the name of a scorer that has no other
 _PLAIN = type(make_scorer(len))
@@ -30,7 +32,17 @@ class Scorers:
         require(asked and all(isinstance(name, str) for name in asked) and len(set(asked)) == len(asked))
         asked = asked if isinstance(asked, dict) else {name: name for name in asked}
         require(all(one is None or isinstance(one, str) or callable(one) for one in asked.values()))
-        return cls(asked, {name: check_scoring(estimator, one) for name, one in asked.items()}, several)
+        return cls(asked, {name: _scorer(estimator, one) for name, one in asked.items()}, several)
+
+
+@cache
+def named_scorer(name: str) -> Any:
+    """Shared between calls, since `get_scorer` makes a deep copy each time. Not to be changed."""
+    return get_scorer(name)
+
+
+def _scorer(estimator: Any, asked: Any) -> Any:
+    return copy(named_scorer(asked)) if isinstance(asked, str) else check_scoring(estimator, asked)
 
 
 def is_plain(scorer: Any) -> bool:

@@ -1,0 +1,1 @@
+"""Scoring a call's candidates with scikit-learn's scorers. `evaluation` is the way in."""
