@@ -111,6 +111,26 @@ def test_a_comparison_takes_any_name_of_a_metric_and_reads_the_output_that_each_
     assert twice.verdict == "a and b have the same scorer: these data cannot tell them apart."
 
 
+def test_results_are_compared_by_their_own_scores_or_not_at_all():
+    X, y = np.random.default_rng(0).normal(size=(100, 2)) + ROWS[:, None] % 2, ROWS % 2
+
+    def run(metrics, **options):
+        return fw.Study(X, y, cv=2, infer=False, **options).run(GaussianNB(), metrics)
+
+    a, b = run({"score": "recall"}), run({"score": "precision"})
+    assert (
+        fw.Comparison.of({"a": a, "b": b}).difference("a", "b").value
+        == a["score"].value - b["score"].value
+        != 0
+    )
+    with pytest.raises(fw.InputError, match="The results have different positive classes"):
+        fw.Comparison.of({"a": run("f1"), "b": run("f1", positive=0)})
+    with pytest.raises(fw.InputError, match="The models have no score in common"):
+        fw.Comparison.of({"a": run({"F1": "f1"}), "b": run("f1")})
+    with pytest.raises(fw.InputError, match="This result has no score"):
+        a[["score"]]
+
+
 def test_holm():
     np.testing.assert_allclose(holm([0.04, 0.01, 0.03, 0.6]), [0.09, 0.04, 0.09, 0.6])
     np.testing.assert_allclose(holm([np.nan, 0.7, 0.01]), [np.nan, 1, 0.03])

@@ -152,7 +152,7 @@ def metric(
         raise InputError(f'needs={quote(needs)} is unknown. Use "labels", "probabilities" or "values".')
     if not isinstance(higher_is_better, bool | np.bool_):
         raise InputError(f"higher_is_better is {quote(higher_is_better)}. Use True or False.")
-    made = Function(name=name or _name_of(function), function=function, needs=needs, reads=_READS[needs])
+    made = Function(name=str(name or _name_of(function)), function=function, needs=needs, reads=_READS[needs])
     return replace(made, higher_is_better=bool(higher_is_better))
 
 

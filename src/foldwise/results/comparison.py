@@ -43,7 +43,9 @@ class Comparison(Shown):
                 "The results are not on the same folds. Make them in one study, or on one fold file."
             )
         first, *others = results.values()
-        metric = next((name for name in first.estimates if all(name in other for other in others)), None)
+        metric = next(
+            (name for name in first.estimates if all(name in each.estimates for each in others)), None
+        )
         if metric is None:
             raise InputError("The models have no score in common. Name one that all can give, with metrics=.")
         return cls(results, metric, _pairwise(results, metric))
@@ -81,10 +83,14 @@ class Comparison(Shown):
 
     def difference(self, a: str, b: str, metric: str | None = None) -> Difference:
         """The score of `a` less that of `b`. The p-value is corrected by Holm's method for all pairs."""
-        metric, _ = (self[name][metric or self.metric].name for name in (a, b))
+        metric, other = (self[name][metric or self.metric].name for name in (a, b))
+        if metric != other:
+            raise InputError(
+                f"The models' scores are called {quote(metric)} and {quote(other)}. Use one name."
+            )
         if a == b:
             raise InputError(f"Cannot compare {quote(a)} with itself. Name two models.")
-        having = {name: result for name, result in self.results.items() if metric in result}
+        having = {name: result for name, result in self.results.items() if metric in result.estimates}
         pairs = self.differences if metric == self.metric else _pairwise(having, metric)
         ps = dict(zip(pairs, holm([each.p for each in pairs.values()]).tolist(), strict=True))
         return replace(pairs[a, b], p=ps[a, b]) if (a, b) in pairs else -replace(pairs[b, a], p=ps[b, a])

@@ -26,7 +26,7 @@ class Evidence:
     interval: Interval
 
     def estimates(self) -> dict[str, Score]:
-        method = self.method()
+        method = self._method()
         return {metric.name: estimate(self._sample(metric), method) for metric in self.metrics}
 
     def difference(self, other: "Evidence", name: str) -> Difference:
@@ -34,11 +34,13 @@ class Evidence:
         ours, theirs = self.batch, other.batch
         if not (np.array_equal(ours.y, theirs.y) and np.array_equal(ours.totals, theirs.totals)):
             raise InputError("The results are scored on different targets or weights. Use one study for all.")
+        if ours.truth.positive != theirs.truth.positive:
+            raise InputError("The results have different positive classes. Use one study for all.")
         metric, twin = (next(each for each in side.metrics if each.name == name) for side in (self, other))
-        # A scorer may read one model's margins and the other's probabilities.
-        return difference(
-            self._sample(metric), other._sample(replace(metric, reads=twin.reads)), self.method()
-        )
+        # Each has its own, as a scorer may read one model's margins and the other's probabilities.
+        # But a loaded result may lack the code, and then ours stands in.
+        twin = twin if type(twin) is type(metric) else replace(metric, reads=twin.reads)
+        return difference(self._sample(metric), other._sample(twin), self._method())
 
     def first_repeat(self) -> "Evidence":
         plan = self.plan.first_repeat()
@@ -62,7 +64,7 @@ class Evidence:
                 )
         return notes
 
-    def method(self) -> Method:
+    def _method(self) -> Method:
         group, time = self.data.group, self.data.time
         return Method(
             self.batch, self.plan, group.codes if group else None, time.ticks if time else None, self.interval

@@ -47,7 +47,7 @@ class Result(Shown):
         return self.estimates.get(metric) or self.estimates[plain_name(metric)]
 
     def __contains__(self, metric: str) -> bool:
-        return metric in self.estimates or plain_name(str(metric)) in self.estimates
+        return isinstance(metric, str) and (metric in self.estimates or plain_name(metric) in self.estimates)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.estimates)

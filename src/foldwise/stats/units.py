@@ -50,6 +50,7 @@ class Units:
         weights = self.batch.w if self.labels is None else np.bincount(self.labels, self.batch.w)
         if weights is None:
             return self.count
+        weights = weights / weights.max()  # so that no square overflows
         return float(weights.sum() ** 2 / (weights**2).sum()) / (self.repeats if self.labels is None else 1)
 
     def totals(self, values: Array) -> Array:
