@@ -147,6 +147,13 @@ def test_a_score_from_the_first_repeat_says_so(foldwise):
     assert "against chance, on the first repeat" in foldwise(f"{LINEAR} --permutations 3").stdout
 
 
+def test_the_headers_line_chooses_among_tables(foldwise):
+    Path("two.csv").write_text("a,b,c\n1,2,5\n4,1,2\n7,7,3\n\n" + Path("shops.csv").read_text())
+    line = "run two.csv --target y --model baseline --no-infer"
+    assert "one from line 6" in foldwise(line, status=2).stderr
+    assert foldwise(f"{line} --header-line 6 --json")["rows"] == 360
+
+
 def test_the_demo_shows_both_scores(foldwise):
     text = foldwise("demo").stdout
     plain, honest = (float(line.split()[1]) for line in text.splitlines() if line.startswith("roc_auc"))

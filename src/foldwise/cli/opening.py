@@ -38,6 +38,8 @@ def open_study(source: Source, roles: Roles, folding: Folds, *, scored: bool = T
 
 def _read(source: Source) -> pd.DataFrame:
     options = asdict(source)
+    if (line := options.pop("header_line")) is not None:
+        options["header"] = line
     reading = tables.read(options.pop("table"), **options)
     say(reading.account)
     return reading.frame

@@ -44,6 +44,7 @@ class Source:
     header: Annotated[
         bool | None, _file("Whether the first row names the columns.", "--header/--no-header")
     ] = None
+    header_line: Annotated[int | None, _file("The header's line, from 1.", metavar="N")] = None
 
 
 @dataclass(frozen=True)

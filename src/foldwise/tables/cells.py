@@ -80,6 +80,30 @@ def mask(flags: Any) -> Array:
     return values
 
 
+def rows_equal_to(columns: list[Text], cells: list[str]) -> Array:
+    rows = np.flatnonzero(mask(pc.equal(pc.ascii_trim_whitespace(columns[0]), cells[0])))
+    for column, cell in zip(columns[1:], cells[1:], strict=True):
+        if len(rows):
+            rows = rows[mask(pc.equal(pc.ascii_trim_whitespace(column.take(rows)), cell))]
+    return rows
+
+
+def empty_rows(columns: list[Text]) -> Array:
+    return rows_equal_to(columns, [""] * len(columns))
+
+
+def row_at(columns: list[Text], at: int) -> list[str]:
+    return [column[at].as_py().strip() for column in columns]
+
+
+def without_rows(columns: list[Text], rows: Array) -> list[Text]:
+    if rows[0] == len(columns[0]) - len(rows):
+        return [column.slice(0, rows[0]) for column in columns]
+    keep = np.ones(len(columns[0]), bool)
+    keep[rows] = False
+    return [column.filter(keep) for column in columns]
+
+
 def distinct(text: Text) -> tuple[Any, Array]:
     """The distinct cells, and the position of each row's cell among them."""
     encoded = text.combine_chunks().dictionary_encode()

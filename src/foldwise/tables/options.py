@@ -19,6 +19,11 @@ class Options:
     encoding: str | None = None
     header: bool | int | None = None  # whether there is one, or its line
 
+    @property
+    def lines_above(self) -> int:
+        """How many lines to pass over, where the header's line is given."""
+        return 0 if isinstance(self.header, bool | None) else self.header - 1
+
     def checked(self) -> "Options":
         """These options with "tab", "comma" and the like turned into their signs."""
         separator, decimal = (

@@ -11,13 +11,14 @@ import pyarrow.compute as pc
 
 from foldwise.data.dates import DateOrder, is_date
 from foldwise.errors import InputError
-from foldwise.tables.cells import Cells, Text
+from foldwise.tables.cells import Cells, Text, without_rows
 from foldwise.tables.formats.columnar import read_columnar
 from foldwise.tables.formats.delimited import read_text
 from foldwise.tables.formats.source import format_of, load
 from foldwise.tables.formats.workbook import read_workbook
 from foldwise.tables.options import Options
-from foldwise.tables.rows.strays import ends_in_sums, remark_totals, without_strays
+from foldwise.tables.rows.strays import without_strays
+from foldwise.tables.rows.totals import totals_rows
 from foldwise.tables.types.columns import typed
 from foldwise.text import counted, listed, quote
 
@@ -92,12 +93,10 @@ def _frame(path: str, options: Options, notes: list[str]) -> pd.DataFrame:
         raise InputError("It has a header but no rows. Save it again with its data.")
     table = _named(cells.names, columns, notes)
     frame = _typed(table, cells, options, remarks := list[str]())
-    if ends_in_sums(frame):
-        # Read again, since that row's label and empty cells have had a say in the types.
-        notes.append("1 totals row left out (the last, which sums the others)")
-        table = {name: text[:-1] for name, text in table.items()}
+    if len(totals := totals_rows(list(table.values()), frame, notes)):
+        # Read again, since the labels and empty cells of those rows have had a say in the types.
+        table = dict(zip(table, without_rows(list(table.values()), totals), strict=True))
         frame = _typed(table, cells, options, remarks := [])
-    remark_totals(list(table.values()), notes)
     notes.extend(remarks)
     return _with_row_names(frame, notes) if any(cells.names) and _opens_unnamed(cells, table) else frame
 

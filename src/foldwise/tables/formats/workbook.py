@@ -8,6 +8,7 @@ from foldwise.errors import InputError
 from foldwise.tables.cells import Cells, by_column
 from foldwise.tables.formats.source import Content
 from foldwise.tables.options import Options
+from foldwise.tables.rows.ending import first_table
 from foldwise.tables.rows.layout import HEAD_ROWS, find_layout
 from foldwise.text import listed, quote, suggestion
 
@@ -22,7 +23,7 @@ def read_workbook(content: Content, options: Options, notes: list[str]) -> Cells
             names = shown or book.sheet_names
         else:
             names = [_sheet_name(book.sheet_names, options.sheet)]
-        sheet = _first_table(book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheet = _main_sheet(book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         rows = [[_written(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
     except calamine.CalamineError as error:
         raise InputError(
@@ -32,11 +33,14 @@ def read_workbook(content: Content, options: Options, notes: list[str]) -> Cells
     notes.append(
         f"sheet {quote(sheet.name)}" + (f" (--sheet chooses {listed(others, last='or')})" if others else "")
     )
-    layout = find_layout(rows[:HEAD_ROWS], options.header, notes, range(1, HEAD_ROWS + 2))
-    return Cells(layout.names, by_column(rows[layout.start :], len(layout.names)), decimal=".")
+    rows, lines = rows[options.lines_above :], range(options.lines_above + 1, len(rows) + 2)
+    layout = find_layout(rows[:HEAD_ROWS], options.header, notes, lines)
+    columns = by_column(rows[layout.start :], len(layout.names))
+    columns = first_table(columns, layout, lambda row: lines[layout.start + row], {}, notes)
+    return Cells(layout.names, columns, decimal=".")
 
 
-def _first_table(sheets: Iterable[Any]) -> Any:
+def _main_sheet(sheets: Iterable[Any]) -> Any:
     """The first sheet that is more than a cover or a note, or else the largest."""
     small = []
     for sheet in sheets:

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from statistics import median_low
 from typing import Literal, TypeAlias
+from unicodedata import normalize
 
 from foldwise.data.dates import is_date
 from foldwise.tables.cells import NO_VALUE
@@ -37,26 +39,67 @@ class Body:
                 looks[at] = usual
         return cls(rows, later, median_low(map(filled, later)), looks)
 
+    @cached_property
+    def categories(self) -> dict[int, set[str]]:
+        """The values of each column of text that repeats a few."""
+        places = (at for at in _judged(max(map(len, self.later))) if at not in self.looks)
+        columns = {at: [row[at] for row in self.rows[1:] if at < len(row) and row[at]] for at in places}
+        return {at: set(cells) for at, cells in columns.items() if 0 < len(set(cells)) <= len(cells) / 2}
+
+    @cached_property
+    def _mixed(self) -> set[int]:
+        """The columns that hold both words and numbers or dates, as ticket codes do."""
+        rows = self.rows[max(2, len(self.rows) // 4) :]
+        places = _judged(max(map(len, self.later)))
+        seen = {at: {_look(row[at]) for row in rows if at < len(row)} - {None} for at in places}
+        return {at for at, looks in seen.items() if "text" in looks and len(looks) > 1}
+
+    def known(self, row: Row) -> int:
+        """How many cells are among their column's categories."""
+        return sum(at < len(row) and row[at] in values for at, values in self.categories.items())
+
     def labels(self, row: Row) -> int:
         """How many cells stand over a column of numbers or dates, and are not one."""
         return sum(look not in (None, "number", usual) for look, usual in self._beside(row))
 
+    def misfits(self, row: Row) -> int:
+        """`labels`, in the columns where data has none."""
+        return self.labels(row) and self.labels(self.unmixed(row))
+
+    def unmixed(self, row: Row) -> Row:
+        """With no value in the mixed columns, where a word proves nothing."""
+        return ["?" if cell and at in self._mixed else cell for at, cell in enumerate(row)]
+
     def values(self, row: Row) -> int:
         return sum(look == usual for look, usual in self._beside(row))
 
+    def is_usual(self, row: Row) -> bool:
+        """Whether a row is data beyond doubt."""
+        typical = self.values(row) == len(self.looks) and filled(row) >= self.filled
+        return typical and bool(self.looks or self.known(row)) and not self.is_plainly_header(row)
+
     def is_header(self, row: Row) -> bool:
         if not self.looks:
-            return self._recurring(row) <= min(filled(row), 2 * _JUDGED_COLUMNS) / 2
+            return self.recurring(row) <= min(filled(row), 2 * _JUDGED_COLUMNS) / 2
         labels, values = self.labels(row), self.values(row)
         if not values:
-            return labels > 0 or (filled(row) >= self.filled > len(self.looks) and not self._recurring(row))
-        return labels >= values or (labels > 1 and not self._recurring(row)) or self._is_numbered(row)
+            return labels > 0 or (filled(row) >= self.filled > len(self.looks) and not self.recurring(row))
+        return labels >= values or (labels > 1 and not self.recurring(row)) or self._is_numbered(row)
+
+    def is_plainly_header(self, row: Row) -> bool:
+        """Unlike `is_header`, this takes no row of data for one, however odd its values."""
+        years = _numbers(row)
+        if _step(years) == 1 and _are_years(years):
+            return not any(_are_years(_numbers(other)) for other in self.later)
+        return bool(self.misfits(row)) and not self.values(row) and not any(map(_LIMIT.match, row))
 
     def is_units(self, row: Row) -> bool:
-        if self.values(row) or self._recurring(row) or any(map(_LIMIT.match, row)):
+        if self.values(row) or self.recurring(row) or any(map(_LIMIT.match, row)):
             return False
         if self.labels(row) > 1:
             return True
+        if self.labels(row) > self.misfits(row):
+            return False
         # One word over one column of numbers may be an odd cell in a row of data.
         others = (cell for at, cell in enumerate(row) if at not in self.looks)
         return all(NO_VALUE.fullmatch(cell) or cell[0] in "([" for cell in others)
@@ -76,7 +119,7 @@ class Body:
         from_zero = step == 1 and min(numbers.values()) == 0
         return years or len(numbers) >= 5 or ((from_zero or len(numbers) > 2) and strange > len(numbers) / 2)
 
-    def _recurring(self, row: Row) -> int:
+    def recurring(self, row: Row) -> int:
         """How many cells come again further down their column, as names do not."""
         others = [other for other in self.rows if other != row]
         cells = [(at, row[at]) for at in _judged(len(row)) if not NO_VALUE.fullmatch(row[at])]
@@ -84,6 +127,10 @@ class Body:
 
     def _beside(self, row: Row) -> list[tuple[Look | None, Look]]:
         return [(_look(row[at]), usual) for at, usual in self.looks.items() if at < len(row)]
+
+
+def tidied(row: Row) -> Row:
+    return [" ".join(normalize("NFC", cell).split()) for cell in row]
 
 
 def filled(row: Row) -> int:

@@ -4,41 +4,45 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
-from unicodedata import normalize
 
 from foldwise.errors import InputError
-from foldwise.tables.rows.body import Body, Row, filled
+from foldwise.tables.rows.blocks import other_table
+from foldwise.tables.rows.body import Body, Row, filled, tidied
 from foldwise.text import counted, quote
 
 HEAD_ROWS = 120
+_TITLE_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Layout:
     names: list[str]  # one for each column; "" where it has none
     start: int  # the first row of data
+    body: Body
+    line: int  # of the header, or of the first row where there is none
+    chosen: bool  # whether the user named that line
 
 
 def find_layout(head: list[Row], header: bool | int | None, notes: list[str], lines: Sequence[int]) -> Layout:
     """The layout of a table whose first rows are `head`, and start on these `lines`."""
-    rows = [[" ".join(normalize("NFC", cell).split()) for cell in row] for row in head]
+    rows = _first_table(list(map(tidied, head)))
     used = [at for at, row in enumerate(rows) if any(row)]
+    chosen = not isinstance(header, bool | None)
+    if chosen and used[:1] != [0]:
+        raise InputError(f"There is no header on line {header}. Name a line with text.")
     if not used:
         raise InputError("It is empty. Save the table again.")
     body = Body.of([rows[at] for at in used])
-    top, named = (
-        _top(rows, used, body, header)
-        if isinstance(header, bool | None)
-        else (_on(header, used, lines), True)
-    )
+    top, named = _top(rows, used, body, header) if isinstance(header, bool | None) else (0, True)
     if above := [at for at in used if at < top]:
         title = next(filter(None, rows[above[0]]))
         notes.append(f"{counted(len(above), 'line')} above the table skipped ({quote(title[:40])})")
     below = [at for at in used if at > top]
+    table = Body.of([rows[at] for at in (top, *below)])
     width = median_low(len(rows[at]) for at in below or [top])
     if not named:
         notes.append("no header")
-        return Layout([""] * max(width, len(rows[top])), top)
+        return Layout([""] * max(width, len(rows[top])), top, table, lines[top], chosen)
     names, start = rows[top], top + 1
     if names[0] == "#" and len(names) == width + 1:  # NumPy writes its header as a comment
         names = names[1:]
@@ -51,8 +55,37 @@ def find_layout(head: list[Row], header: bool | int | None, notes: list[str], li
         and any(row[-1] for at in below if len(row := rows[at]) == width)
     ):
         _check_row_names([rows[at] for at in below if at >= start], len(names))
-        return Layout(["", *names], start)
-    return Layout(names, start)
+        names = ["", *names]
+    return Layout(names, start, table, lines[top], chosen)
+
+
+def _first_table(rows: list[Row]) -> list[Row]:
+    """Less any other table below an empty line, which must have no say in what the first one is like."""
+    for at in range(2, len(rows)):
+        if any(rows[at - 1]) and not any(rows[at]):
+            above, below = Body.of(list(filter(any, rows[:at]))), rows[at:]
+            if _is_table(above, below) and other_table(above, below) and _holds_up(above, below):
+                return rows[:at]
+    return rows
+
+
+def _holds_up(above: Body, below: list[Row]) -> bool:
+    """A few rows may not show that a column mixes numbers and words. The many below them do."""
+    many = list(filter(any, below))
+    if len(many) < max(_TITLE_ROWS, len(above.rows)):
+        return True
+    return bool(other_table(above, list(map(Body.of(many).unmixed, below))))
+
+
+def _is_table(above: Body, below: list[Row]) -> bool:
+    """Whether the rows above an empty line are a table, and not a title or a list of export details."""
+    longer = len(above.rows) > sum(map(any, below))
+    pairs = above.filled <= 2 < max(map(filled, below)) and 0 not in above.looks  # as in "Exported,today"
+    if len(above.rows) < 3 or (pairs and not longer and len(above.rows) < _TITLE_ROWS):
+        return False
+    if above.looks:
+        return not any(above.labels(row) > above.values(row) for row in above.later)
+    return bool(above.categories) or (longer and not pairs)
 
 
 def _top(rows: list[Row], used: list[int], body: Body, header: bool | None) -> tuple[int, bool]:
@@ -78,19 +111,14 @@ def _top(rows: list[Row], used: list[int], body: Body, header: bool | None) -> t
 
 def _after_title(rows: list[Row], broad: list[int], body: Body) -> int:
     """What stands above an empty line is a title, however broad, where a new header follows that line."""
-    for place in range(min(20, len(broad) // 2), 0, -1):
+    for place in range(min(_TITLE_ROWS, len(broad) // 2), 0, -1):
         at = broad[place]
         new = rows[at] not in rows[:at] and len(set(rows[at]) - {""}) >= body.filled
         if not any(rows[at - 1]) and new and body.labels(rows[at]) > body.values(rows[at]):
-            return place
+            below = list(filter(any, rows[at:]))
+            if body.labels(Body.of(below).unmixed(rows[at])) > body.values(rows[at]):
+                return place
     return 0
-
-
-def _on(line: int, used: list[int], lines: Sequence[int]) -> int:
-    for at in used:
-        if lines[at] == line:
-            return at
-    raise InputError(f"There is no header on line {line}. Name one with text, up to {HEAD_ROWS}.")
 
 
 def _check_row_names(rows: list[Row], names: int) -> None:
