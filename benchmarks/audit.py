@@ -107,6 +107,8 @@ def large_tables(rows):
     }
     yield "clean, with codes and dates", frame.iloc[:, :46].assign(**mixed), y, 1
     yield "customers", frame.assign(v49=codes).rename(columns={"v49": "customer"}), y + y[codes], 5
+    visits = pd.Series(np.arange(rows)).astype(str) + "_C" + pd.Series(codes).astype(str)
+    yield "customers in a suffix", frame.iloc[:, :49].assign(visit=visits), y + 2 * y[codes], 5
     walk = rng.normal(size=rows).cumsum()
     days = np.arange(rows) * 1000 // rows
     dated = frame.drop(columns="v49").assign(date=pd.Timestamp("2020") + pd.to_timedelta(days, "D"))

@@ -102,6 +102,24 @@ def one_hot_columns(d):
 
 
 @clean
+def code_beside_its_encoding(d):
+    codes = d.levels(d.rng.integers(25, 80))
+    d.signal = d.signal + d.per(codes) * d.rng.uniform(0, 1)
+    bits = pd.DataFrame(codes[:, None] >> np.arange(7) & 1)
+    blocks = [pd.get_dummies(codes), pd.get_dummies(codes, drop_first=True), bits, pd.DataFrame(codes)]
+    d.X = d.X.join(blocks[d.rng.integers(4)].add_prefix("e"))
+    d.X["item"] = list(map(d.name("k{}", "E1{:02}").format, codes))
+
+
+@clean
+def codes_that_end_in_a_step(d):
+    steps = d.levels(d.rng.integers(25, 80))
+    d.X["sample"] = [f"{row}_{step}" for row, step in enumerate(steps)]
+    d.X["v0"] += unit(steps) * d.rng.uniform(1, 10)
+    d.signal = d.signal + np.sin(steps / 10)
+
+
+@clean
 def powers_of_rounded_numbers(d):
     a, b = d.levels(d.rng.integers(25, 200)), d.levels(d.rng.integers(1, 12))
     d.X, d.signal = pd.DataFrame({"a": a, "a2": a**2, "a3": a**3, "b": b, "ab": a * b}), unit(a)
@@ -266,6 +284,13 @@ def unnamed_entities(d):
 def entities_in_a_prefix(d):
     codes, mark = d.entities(), d.name("_", "-", "/")
     d.X["sample"] = [f"R{code}{mark}{row}" for row, code in enumerate(codes)]
+    _traits(d, codes, d.rng.integers(2, 8), d.rng.uniform(0, 0.3))
+
+
+@leaky("group")
+def entities_in_a_suffix_or_middle(d):
+    codes, form = d.entities(), d.name("{1}_R{0}", "scan-{1}-R{0}.png", "v{1}R{0}", "{1}/R{0}/{1}.wav")
+    d.X["sample"] = [form.format(code, row) for row, code in enumerate(codes)]
     _traits(d, codes, d.rng.integers(2, 8), d.rng.uniform(0, 0.3))
 
 

@@ -51,3 +51,8 @@ def codes(findings):
 def whole(plan, groups):
     groups = np.asarray(groups)
     return all(set(groups[train]).isdisjoint(groups[held]) for train, held in plan)
+
+
+def forward(plan, when):
+    when = np.asarray(when)
+    return all(when[train].max() < when[held].min() for train, held in plan)

@@ -46,7 +46,7 @@ class _Trial:
 
 @dataclass(eq=False)
 class QuickModel:
-    """Each leak is weighed with the study's split and with the `leaking` columns out, lest they mask it."""
+    """Each leak is scored with the study's split and with the `leaking` columns out, lest they mask it."""
 
     engine: Engine
     view: TableView
@@ -63,15 +63,15 @@ class QuickModel:
             return "r2"
         return "accuracy" if truth.classes is not None and len(truth.classes) > 2 else "roc_auc"
 
-    def weigh(self, suspect: Suspect, obeyed: bool) -> tuple[float, float] | None:
+    def scores(self, suspect: Suspect, obeyed: bool) -> tuple[float, float] | None:
         """The scores with the leak and without it, where both can be had."""
         leaky = honest = _Trial(self.study.group, self.study.time, self.leaking | {*suspect.unseen})
         if suspect.code == "identifier":
             leaky = replace(leaky, forced=frozenset(suspect.drop))
             honest = replace(honest, drop=honest.drop | leaky.forced)
         elif suspect.drop:
-            tags = frozenset(suspect.drop).intersection(self.view.tags)
-            leaky = replace(leaky, drop=leaky.drop - {*suspect.drop}, forced=tags)
+            ids = frozenset(suspect.drop).intersection(self.view.row_ids)
+            leaky = replace(leaky, drop=leaky.drop - {*suspect.drop}, forced=ids)
         elif obeyed:
             leaky = replace(leaky, group=None, time=None)
         elif suspect.time:
@@ -117,15 +117,19 @@ class QuickModel:
         view = self.view
         if view.sparse:
             return take(self.study.X, rows)
-        kept = sorted({*view.content[:_MOST_COLUMNS].tolist(), *view.tags[:_MOST_COLUMNS]} | self.leaking)
+        kept = sorted({*view.varying[:_MOST_COLUMNS].tolist(), *view.row_ids[:_MOST_COLUMNS]} | self.leaking)
         kept = [at for at in kept if at < view.width and at not in trial.drop | trial.forced]
-        columns = {view.labels([at])[0]: view.column(at).take(rows).reset_index(drop=True) for at in kept}
-        if not self.effort.reads_prose and (view.kinds[kept] == "number").sum() > 2:
-            for at in (at for at in kept if view.kinds[at] == "text"):
-                columns[view.labels([at])[0]] = pd.Series(view.numbers(rows, [at])[:, 0]).map("c{:g}".format)
-        for at in trial.forced:
-            columns[view.labels([at])[0]] = view.numbers(rows, [at])[:, 0] + 0.5
-        return pd.DataFrame(columns or {"nothing": np.zeros(len(rows))})
+        as_categories = not self.effort.reads_prose and (view.kinds[kept] == "number").sum() > 2
+        columns: dict[int, Any] = {}
+        for at in kept:
+            if as_categories and view.kinds[at] == "text":
+                columns[at] = [f"c{code:g}" for code in view.numbers(rows, [at])[:, 0].tolist()]
+            else:
+                columns[at] = view.column(at).take(rows).reset_index(drop=True)
+        # With a fraction, the built-in model does not take it for an identifier.
+        columns |= {at: view.numbers(rows, [at])[:, 0] + 0.5 for at in trial.forced}
+        named = dict(zip(view.labels(columns), columns.values(), strict=True))
+        return pd.DataFrame(named or {"nothing": np.zeros(len(rows))})
 
     def _validate(self, data: Data) -> float:
         effort = self.effort

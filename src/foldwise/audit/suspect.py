@@ -10,15 +10,15 @@ from foldwise.plan import Partition, Plan
 from foldwise.results import Finding
 from foldwise.splits.rows import other_rows
 
-Grade: TypeAlias = Literal["remark", "hunch", "weak", "strong"]
+Grade: TypeAlias = Literal["remark", "faint", "weak", "strong"]
 GRADES = get_args(Grade)
 _SPLITS = 10  # that are looked at in a plan
 
 
 @dataclass(frozen=True, eq=False)
 class Suspect:
-    """Strong evidence is obeyed where the split can, and weak evidence is reported. A hunch is reported
-    only if the quick model bears it out. A remark is no leak.
+    """Strong evidence is obeyed where the split can, and weak evidence is reported. A faint sign is
+    reported only if the quick model bears it out. A remark is no leak.
     """
 
     code: str
@@ -37,9 +37,7 @@ class Suspect:
     honest: str = ""  # that way, in words that follow a score: 'by "customer"'
     rows: Array | None = None  # the only rows that the evidence covers
     unseen: tuple[int, ...] = ()  # columns that the quick model sees on neither side
-    dismissible: bool = (
-        False  # it is not worth telling if the quick model finds that it costs next to nothing
-    )
+    dismissible: bool = False  # not worth telling if the quick model finds that it costs next to nothing
 
     @property
     def key(self) -> tuple[str, tuple[str, ...]]:

@@ -12,10 +12,11 @@ NEAR_SHARP = 0.7  # close pairs, over those within twice the distance; rows alon
 NEAR_SHARE = 0.1
 
 # Entities
-COUNTLESS, MANY_LEVELS, SOME_LEVELS = 100, 25, 8
+VERY_MANY_LEVELS, MANY_LEVELS, SOME_LEVELS = 100, 25, 8
 MOST_REPEAT, SOME_REPEAT = 0.5, 0.3  # the share of the rows in levels that repeat
 MATCH = 0.2
 CLOSER = 0.8  # squared distance within a level, over that between adjacent levels
+ENCODED = 0.99  # the correlation with a level's size or mean target, of a column that was made from it
 EFFECT, LARGE_EFFECT = 0.05, 0.25  # the share of the target's variance that lies between levels
 
 # Time and space

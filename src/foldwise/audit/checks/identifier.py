@@ -15,8 +15,8 @@ _MOST = 3
 
 def find(view: TableView, explained: set[str]) -> Iterator[Suspect]:
     """`explained` names the columns that another finding is about."""
-    tags = [at for at in view.tags if at < view.width and view.labels([at])[0] not in explained]
-    for at in tags[:_MOST] if view.width > 1 else []:
+    row_ids = [at for at in view.row_ids if at < view.width and view.labels([at])[0] not in explained]
+    for at in row_ids[:_MOST] if view.width > 1 else []:
         if not identifiers(view.column(at).to_frame()):
             continue
         known = ~np.isnan(values := view.values[:, at])

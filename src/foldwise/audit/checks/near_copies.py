@@ -7,8 +7,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from foldwise.audit import thresholds
+from foldwise.audit.checks.neighbourhood import Neighbourhood
 from foldwise.audit.suspect import Suspect
-from foldwise.audit.table.statistics import Neighbourhood
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
 
@@ -31,7 +31,7 @@ def find(view: TableView, near: Neighbourhood) -> Suspect | None:
     return Suspect(
         "duplicates",
         (),
-        "hunch",
+        "faint",
         f"{share:.0%} of the rows come in sets that are almost equal, as jittered copies and repeated "
         "measurements do.",
         "Name what they have in common with group=, or make such copies inside the pipeline.",

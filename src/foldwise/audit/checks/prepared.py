@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.audit import thresholds
+from foldwise.audit.checks.neighbourhood import Neighbourhood
 from foldwise.audit.suspect import Suspect
-from foldwise.audit.table.statistics import Neighbourhood
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array
 from foldwise.text import counted, quote
@@ -20,7 +20,7 @@ def standardised(view: TableView) -> Suspect | None:
     """A sample of a standard normal misses 0 and 1 by about 1/√n; a scaler's output by rounding only."""
     if view.sparse:
         return None
-    numbers = view.content[view.kinds[view.content] == "number"]
+    numbers = view.varying[view.kinds[view.varying] == "number"]
     rough = view.values[:, numbers].clip(-1e6, 1e6)
     likely = (np.abs(np.nanmean(rough, axis=0)) < 0.2) & (np.nanstd(rough, axis=0) < 3)
     everything, scaled, misses = np.arange(len(view.data)), [], 0
@@ -73,7 +73,7 @@ def oversampled(view: TableView, copies: Suspect) -> Suspect | None:
 def interpolated(view: TableView, near: Neighbourhood) -> Suspect | None:
     """Rows that lie on the line between two others, as those of SMOTE do."""
     truth = view.truth
-    if truth is None or truth.classes is None or (~view.whole[view.content]).sum() < 3:
+    if truth is None or truth.classes is None or (~view.whole[view.varying]).sum() < 3:
         return None
     y, between = truth.values[near.rows], _lie_between(near)
     counts = np.bincount(y)

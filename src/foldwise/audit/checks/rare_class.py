@@ -22,14 +22,20 @@ def find(view: TableView) -> Suspect | None:
     rare = (counts < thresholds.RARE_SHARE * even) | (counts < min(thresholds.RARE_ROWS, even / 2))
     if not rare.any():
         return None
-    shown = listed(
-        f"{quote(labels[at])} has {counted(int(counts[at]), 'row')}" for at in np.flatnonzero(rare)
-    )
-    metric = "average_precision" if len(labels) == 2 and truth.classes is not None else "f1_macro"
+    rarest = sorted(np.flatnonzero(rare).tolist(), key=counts.__getitem__)
+    shown = listed(f"{quote(labels[at])} ({counted(int(counts[at]), 'row')})" for at in rarest)
+    one, several = ("Label", "Labels") if truth.classes is None else ("Class", "Classes")
+    subject, it = (f"{one} {shown} is", "it") if len(rarest) == 1 else (f"{several} {shown} are", "them")
+    others = np.count_nonzero(~(y[:, rare].any(axis=1) if truth.classes is None else rare[y]))
+    # Average precision is about the positive class alone.
+    positive = truth.classes is not None and len(labels) == 2 and truth.positive in (None, *rarest)
+    scarce = f" A score that rests on under {thresholds.RARE_ROWS} rows is rough, so collect more if you can."
     return Suspect(
         "rare-class",
         truth.names,
         "remark",
-        f"Among {len(y):,} rows, class {shown}, so accuracy can be high while a whole class is missed.",
-        f'Judge by metrics="{metric}", and mind its interval.',
+        f"{subject} rare among {len(y):,} rows: a model that never predicts {it} can still have an "
+        f"accuracy of {1000 * others // len(y) / 10:g}%.",
+        f'Use metrics="{"average_precision" if positive else "f1_macro"}", which falls when a model '
+        f"misses {it}.{scarce if counts.min() < thresholds.RARE_ROWS else ''}",
     )

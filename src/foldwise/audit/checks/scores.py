@@ -52,9 +52,10 @@ def _overfit(result: Result, score: Score, level: float) -> Finding | None:
     return Finding(
         "overfit",
         (),
-        f"{plain(result.name)} learns its training rows and little else: {score.name} is "
-        f"{number(score.train)} on them and {number(score.value)} on the others. "
-        "Try a simpler model, more regularisation or more rows.",
+        f"{plain(result.name)} overfits: {score.name} is {number(score.train, score.value)} on the rows "
+        f"that it was trained on but {number(score.value)} on validation rows, against "
+        f"{number(level, score.value)} for a constant prediction. "
+        "Use stronger regularisation, a simpler model or fewer features, or collect more rows.",
         metric=score.name,
     )
 

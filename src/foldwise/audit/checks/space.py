@@ -32,7 +32,7 @@ def find(view: TableView) -> Suspect | None:
     return Suspect(
         "space",
         view.labels(pair),
-        "hunch" if names.are_plain_axes(view.names[pair[0]]) else "weak",
+        "faint" if names.are_plain_axes(view.names[pair[0]]) else "weak",
         f"Rows that lie next to each other in {view.show(pair)} have much the same target, "
         f"with a correlation of {correlation:.2f}.",
         f"If the model is to predict in new areas, use {fix}.",

@@ -35,34 +35,39 @@ def _exact(columns: dict[int, Array], y: Array) -> tuple[int, ...]:
     X = statistics.standardised(np.column_stack([columns[at][complete] for at in names]))
     y = statistics.standardised(y[complete, None])[:, 0]
     chosen = np.argsort(-np.abs(y @ X))[: min(_MOST_COLUMNS, len(y) // 4)]
-    left, weights, rows = _fit(X[:, chosen], y)
+    left, weights, rows = _trimmed_fit(X[:, chosen], y)
     if left > thresholds.LEFT_BY_SUM:
         return ()
     raw = np.abs(weights) / [columns[names[at]][complete].std() or np.inf for at in chosen]
     terms = chosen[raw > 0.999 * raw.max()]  # a plain total, as of a questionnaire, may have many
-    if len(terms) > thresholds.FEW_COLUMNS and _left(X[rows][:, terms], y[rows])[0] <= thresholds.LEFT_BY_SUM:
+    if (
+        len(terms) > thresholds.FEW_COLUMNS
+        and _least_squares(X[rows][:, terms], y[rows])[0] <= thresholds.LEFT_BY_SUM
+    ):
         return tuple(sorted(names[at] for at in terms))
     X, y, chosen = X[rows], y[rows], chosen[np.argsort(-np.abs(weights))[:_SHORTLIST]]
     needless = min(thresholds.LEFT_BY_SUM, max(100 * left, 1e-12))  # a small term is still a term
     for at in chosen[::-1]:
-        if len(rest := chosen[chosen != at]) and _left(X[:, rest], y)[0] <= needless:
+        if len(rest := chosen[chosen != at]) and _least_squares(X[:, rest], y)[0] <= needless:
             chosen = rest
-    exact = len(chosen) <= thresholds.FEW_COLUMNS and _left(X[:, chosen], y)[0] <= thresholds.LEFT_BY_SUM
+    exact = (
+        len(chosen) <= thresholds.FEW_COLUMNS and _least_squares(X[:, chosen], y)[0] <= thresholds.LEFT_BY_SUM
+    )
     return tuple(sorted(names[at] for at in chosen)) if exact else ()
 
 
-def _fit(X: Array, y: Array) -> tuple[float, Array, Array]:
+def _trimmed_fit(X: Array, y: Array) -> tuple[float, Array, Array]:
     """Least squares on the rows that it fits best: the share of the variance left, the weights, the rows."""
     rows = np.arange(len(y))
-    left, weights, errors = _left(X, y)
+    left, weights, errors = _least_squares(X, y)
     for _ in range(2 if thresholds.LEFT_BY_SUM < left < 0.5 and len(y) >= 100 else 0):
         rows = np.argsort(errors)[: int(_KEPT * len(y))]
-        left, weights, _ = _left(X[rows], y[rows])
+        left, weights, _ = _least_squares(X[rows], y[rows])
         errors = np.abs((errors := y - X @ weights) - np.median(errors))
     return left, weights, rows
 
 
-def _left(X: Array, y: Array) -> tuple[float, Array, Array]:
+def _least_squares(X: Array, y: Array) -> tuple[float, Array, Array]:
     X, y = X - X.mean(axis=0), y - y.mean()
     weights = np.linalg.lstsq(X.T @ X, X.T @ y, rcond=1e-12)[0]
     errors = np.abs(y - X @ weights)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.audit import thresholds
+from foldwise.audit.table.numeric import coded
 from foldwise.data import Array
 
 _SURE_REACH = 25  # rows beside a border, from which its thinness can be trusted by itself
@@ -11,12 +12,7 @@ _FEWEST = 8  # rows that must depart from a blind guess, for a rule to be more t
 _LUCK = 1e-8
 
 
-def coded(values: Array) -> Array:
-    """Numbers from 0, with a missing value as one more."""
-    return np.asarray(pd.factorize(values, use_na_sentinel=False)[0])
-
-
-def foretold(given: Array, wanted: Array) -> float:
+def errors_saved(given: Array, wanted: Array) -> float:
     """The share of a blind guess's errors that the other rows with the same `given` would save."""
     width, totals = wanted.max() + 1, np.bincount(wanted)
     if (blind := len(wanted) - totals.max()) < _FEWEST:
@@ -30,18 +26,18 @@ def foretold(given: Array, wanted: Array) -> float:
 
 def all_but_fixes(given: Array, y: Array) -> bool:
     """Against a rare class, even a few stray rows are a fair part of a blind guess's errors."""
-    saved, blind = foretold(given, y), 1 - np.bincount(y).max() / len(y)
+    saved, blind = errors_saved(given, y), 1 - np.bincount(y).max() / len(y)
     few_strays = saved >= thresholds.LOOSE and (1 - saved) * blind <= thresholds.STRAYS
     return bool(saved >= thresholds.NEAR_EXACT or few_strays)
 
 
 def is_lookup(codes: Array, y: Array) -> bool:
     """Whether codes that are no measurement fix the class: enough rows bear out each one."""
-    return foretold(codes, y) >= thresholds.EXACT and len(y) >= 20 * (codes.max() + 1)
+    return errors_saved(codes, y) >= thresholds.EXACT and len(y) >= 20 * (codes.max() + 1)
 
 
 def fixed_side(missing: Array, y: Array) -> tuple[str, float] | None:
-    """ "missing" or "present" where such rows are all of one class, with that class's share."""
+    """Which rows, the "missing" or the "present", are all of one class, and that class's share."""
     shares, near = np.bincount(y) / len(y), all_but_fixes(missing.astype(np.intp), y)
     for state, side in sorted(
         {"present": ~missing, "missing": missing}.items(), key=lambda pair: pair[1].sum()
@@ -84,7 +80,7 @@ def is_comparison(difference: Array, y: Array) -> bool:
     """Whether the class changes just where a difference passes 0."""
     known = ~np.isnan(difference)
     difference, y = difference[known], y[known]
-    if len(y) < len(known) / 2 or foretold(np.sign(difference).astype(np.intp) + 1, y) < thresholds.EXACT:
+    if len(y) < len(known) / 2 or errors_saved(np.sign(difference).astype(np.intp) + 1, y) < thresholds.EXACT:
         return False
     return is_cut(difference, y, len(known))
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from foldwise.audit import thresholds
-from foldwise.audit.checks import target_rules
 from foldwise.audit.suspect import Grade, Suspect
+from foldwise.audit.table.numeric import coded, firsts
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
 
-_BLOCK = 8  # columns that are read at once
+_BLOCK = 2**18  # cells that are hashed at once, so that they stay in the cache
 _MOST_COLUMNS = 60  # that the statistics read
 _FLAT, _FLAT_SETS = 3, 12  # the fewest columns in a flat row, and the largest sets that may be flat
 _WORDS, _LETTERS = 3, 30  # in a text that is no category
@@ -20,7 +20,7 @@ _WORDS, _LETTERS = 3, 30  # in a text that is no category
 def find(view: TableView) -> Suspect | None:
     # A sample of this size holds about 16 pairs where 1% of the rows are copies.
     sample = view.draw(max(5_000, 40 * isqrt(len(view.rows))))
-    if not len(view.content):
+    if not len(view.varying):
         return None
     repeated, _, default = _repeated(view, sample)
     if default.all():
@@ -32,7 +32,7 @@ def find(view: TableView) -> Suspect | None:
     copies = len(view.rows) - np.count_nonzero(np.bincount(codes[view.rows]))
     if copies < max(2, thresholds.COPY_RATE * len(view.rows)):
         return None
-    grade: Grade = "weak" if sharpness >= thresholds.FAIRLY_SHARP else "hunch"
+    grade: Grade = "weak" if sharpness >= thresholds.FAIRLY_SHARP else "faint"
     return Suspect(
         "duplicates",
         (),
@@ -52,14 +52,28 @@ def _repeated(view: TableView, rows: Array) -> tuple[Array, Array, Array]:
 
 
 def _equal_rows(view: TableView, rows: Array) -> tuple[Array, Array]:
-    keys = np.zeros(len(rows), np.uint64)
-    start, size = 0, 1  # one varied column clears most tables
-    while len(rows) and start < len(view.content):
-        keys += _hashed(view.numbers(rows, view.content[start : start + size]), start)
-        repeats = _repeats(keys)
-        rows, keys = rows[repeats], keys[repeats]
-        start, size = start + size, max(_BLOCK, min(2 * size, 10**7 // max(1, len(rows))))
-    return rows, pd.factorize(keys)[0]
+    """The few most varied columns tell most rows apart, so the others are read only for what is left."""
+    enough = 1 + np.log(view.levels[view.varying]).cumsum().searchsorted(2 * np.log(len(rows)))
+    rows = rows[_may_repeat(_keys(view, rows, view.varying[:enough]))]
+    codes = pd.factorize(_keys(view, rows, view.varying))[0]
+    repeats = np.bincount(codes) > 1
+    return rows[repeats[codes]], (repeats.cumsum() - 1)[codes[repeats[codes]]]
+
+
+def _keys(view: TableView, rows: Array, columns: Array) -> Array:
+    keys, step = np.empty(len(rows), np.uint64), max(1_000, _BLOCK // len(columns))
+    for start in range(0, len(rows), step):
+        keys[start : start + step] = _hashed(view.numbers(rows[start : start + step], columns))
+    return keys
+
+
+def _may_repeat(keys: Array) -> Array:
+    """Which keys share their high bits. With positions in the low bits, a plain sort finds them."""
+    low = np.uint64(2 ** len(keys).bit_length() - 1)
+    ordered = np.sort(keys & ~low | np.arange(len(keys), dtype=np.uint64))
+    tied, found = (ordered[1:] ^ ordered[:-1]) <= low, np.zeros(len(keys), bool)
+    found[ordered[1:][tied] & low] = found[ordered[:-1][tied] & low] = True
+    return found
 
 
 def _crowded(keys: Array, rows: int) -> Array:
@@ -73,20 +87,22 @@ def _crowded(keys: Array, rows: int) -> Array:
 
 def _flat(view: TableView, rows: Array, keys: Array) -> Array:
     """Which rows are blank or one number throughout, as a form that was skipped or ticked straight down."""
-    flat, columns = np.zeros(len(rows), bool), view.content[:_MOST_COLUMNS]
+    flat, columns = np.zeros(len(rows), bool), view.varying[:_MOST_COLUMNS]
     if len(rows) and len(columns) >= _FLAT:
         largest = np.argsort(-np.bincount(keys))[:_FLAT_SETS]
-        values = view.numbers(rows[[(keys == key).argmax() for key in largest]], columns)
+        values = view.numbers(rows[firsts(keys)[largest]], columns)
         same = (values == np.fmax.reduce(values, axis=1, keepdims=True)) & (view.kinds[columns] == "number")
         flat[largest] = (same | np.isnan(values)).all(axis=1)
     return np.asarray(flat[keys])
 
 
 def _codes(view: TableView) -> Array:
-    codes = np.arange(len(view.data))
-    rows, keys, default = _repeated(view, np.delete(codes, view.data.unlabelled))
-    codes[rows[~default]] = len(codes) + keys[~default]
-    return np.asarray(pd.factorize(codes)[0])
+    """A number for each distinct row, in the order of first appearance."""
+    each = np.arange(len(view.data))
+    rows, keys, default = _repeated(view, np.delete(each, view.data.unlabelled))
+    first = each.copy()
+    first[rows[~default]] = rows[firsts(keys)[keys[~default]]]
+    return np.asarray((first == each).cumsum()[first] - 1)
 
 
 def _sharpness(view: TableView, rows: Array) -> float:
@@ -94,13 +110,13 @@ def _sharpness(view: TableView, rows: Array) -> float:
 
     Rows that are equal by chance multiply as columns are left out, and copies do not.
     """
-    if len(view.content) == 1:
-        (at,) = view.content
+    if len(view.varying) == 1:
+        (at,) = view.varying
         texts = view.texts(at) if view.kinds[at] == "text" else [""]
         return float(np.mean([len(text.split()) >= _WORDS or len(text) >= _LETTERS for text in texts]) >= 0.5)
-    values = view.numbers(rows, view.content[:_MOST_COLUMNS])
+    values = view.numbers(rows, view.varying[:_MOST_COLUMNS])
     _, first, counts = np.unique(_hashed(values), return_index=True, return_counts=True)
-    distinct = values[first]
+    distinct = np.asfortranarray(values[first])  # it is read column by column
     repeats = len(values) - len(distinct)
     merged = _surplus(np.delete(_without_aliases(distinct), np.s_[1::3], axis=1))
     sharpness = repeats / max(1, repeats + merged)
@@ -118,8 +134,8 @@ def _without_aliases(distinct: Array) -> Array:
     """Leaving a coarse column out changes nothing while its square, or its name in words, stays."""
     kept: dict[bytes | int, int] = {}
     for at, column in enumerate(distinct.T):
-        codes = target_rules.coded(column)
-        kept.setdefault(codes.tobytes() if codes.max() < len(distinct) / 2 else at, at)
+        coarse = _count(column[~np.isnan(column)]) + np.isnan(column).any() < len(distinct) / 2 + 1
+        kept.setdefault(coded(column).tobytes() if coarse else at, at)
     return distinct[:, list(kept.values())]
 
 
@@ -128,7 +144,7 @@ def _underlying(distinct: Array) -> Array:
     hashes = [_hashed(distinct[:, [at]], at) for at in range(distinct.shape[1])]
     keys, kept = sum(hashes), []
     for at, own in enumerate(hashes):  # the most varied first
-        if len(pd.unique(fewer := keys - own)) == len(distinct):
+        if _count(fewer := keys - own) == len(distinct):
             keys = fewer
         else:
             kept.append(at)
@@ -154,9 +170,10 @@ def _hashed(values: Array, salt: int = 0) -> Array:
 
 
 def _surplus(values: Array) -> int:
-    return len(values) - len(pd.unique(_hashed(values)))
+    return len(values) - _count(_hashed(values))
 
 
-def _repeats(keys: Array) -> Array:
-    codes = pd.factorize(keys)[0]
-    return np.asarray(np.bincount(codes)[codes] > 1)
+def _count(values: Array) -> int:
+    """How many differ. NumPy sorts faster than pandas hashes."""
+    ordered = np.sort(values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))

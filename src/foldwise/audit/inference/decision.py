@@ -49,7 +49,7 @@ def infer_plan(data: Data, cv: Any = None, test: Any = None) -> Inferred:
     findings = []
     for each in suspects:
         obeyed = each in choice.obeyed
-        if obeyed or (each.grade != "hunch" and gets_through(each, choice.data, choice.plan)):
+        if obeyed or (each.grade != "faint" and gets_through(each, choice.data, choice.plan)):
             told = replace(each, evidence=seen.get(each.key, each).evidence)
             findings.append(told.finding(obeyed, _obstacle(each, data, choice)))
     return Inferred(choice.data, choice.plan, tuple(findings))
@@ -148,3 +148,5 @@ def _require_usable(data: Data, plan: Plan) -> None:
         for split in range(min(len(plan), _SPLITS)):
             if not np.ptp(data.truth.values[plan.train(split)]):
                 raise InputError("A fold would have one class to train on.")
+        if not np.isin(data.truth.values[plan.validation(0)], data.truth.values[plan.train(0)]).any():
+            raise InputError("A fold would be scored only on classes that it was not trained on.")

@@ -16,12 +16,12 @@ from foldwise.data import Array, Groups, Timeline
 from foldwise.data.time import read_time
 from foldwise.errors import InputError
 
-_MOST_CLOCKS = 4
+_MOST_TIMELINES = 4
 _PACKED = 19_000_101, 21_000_000
 _DAY = 86_400 * 10**9
 
 
-def clocks(view: TableView) -> list[int]:
+def time_columns(view: TableView) -> list[int]:
     """The columns that hold dates, parts of dates, or moments as numbers."""
     named = [at for at, name in enumerate(view.names) if view.named and names.tells_time(name)]
     parts = [at for at in named if names.date_part(view.names[at]) and view.whole[at]]
@@ -31,7 +31,7 @@ def clocks(view: TableView) -> list[int]:
 
 def _packed(view: TableView) -> list[int]:
     """The columns whose every number spells a day, as 20240131 does. They need no name."""
-    columns = np.flatnonzero(view.values[0] >= _PACKED[0])
+    columns = np.flatnonzero(np.fmax.reduce(view.values[:20]) >= _PACKED[0])
     values = view.values[:, columns]
     month, day = values // 100 % 100, values % 100
     spelt = (values >= _PACKED[0]) & (values <= _PACKED[1]) & (month >= 1) & (month <= 12) & (day >= 1)
@@ -45,9 +45,9 @@ def find(view: TableView, rows: Array, columns: list[int], entity: Groups | None
     found: list[Suspect] = []
     if view.truth is None or (view.data.time and not view.data.time.inferred):
         return found
-    for parts in list(_timelines(view, columns))[:_MOST_CLOCKS]:
+    for parts in list(_timelines(view, columns))[:_MOST_TIMELINES]:
         with suppress(InputError):  # they are no dates after all, or can be read in two ways
-            found += _weigh(view, rows, parts, entity)
+            found += _measure(view, rows, parts, entity)
         if any(each.grade == "strong" for each in found):
             return [each for each in found if each.grade == "strong"]
     found.sort(key=lambda each: each.grade != "weak")
@@ -102,11 +102,11 @@ def _runs_on(view: TableView, at: int) -> bool:
     cycle = {"quarter": 4, "month": 12, "week": 53, "day": 31, "hour": 24, "weekday": 7}.get(
         names.date_part(view.names[at]) or "", 0
     )
-    filled = view.whole[at] and at in view.tags
+    filled = view.whole[at] and at in view.row_ids
     return bool(high > cycle and (filled or _is_sorted(view, at)))
 
 
-def _weigh(view: TableView, rows: Array, parts: list[int], entity: Groups | None) -> Iterator[Suspect]:
+def _measure(view: TableView, rows: Array, parts: list[int], entity: Groups | None) -> Iterator[Suspect]:
     time, dated = _read(view, parts)
     rows = rows[dated[rows]]
     if len(rows) < thresholds.FEWEST_ROWS:
@@ -124,7 +124,7 @@ def _weigh(view: TableView, rows: Array, parts: list[int], entity: Groups | None
     suspect = Suspect(
         "time",
         view.labels(parts),
-        "hunch" if born else "weak",
+        "faint" if born else "weak",
         f"The rows have an order in time in {called}: with its trend taken out, the target at one time "
         f"has a correlation of {correlation:.2f} with the next.",
         f"If the model is to predict later rows, {how}.",
@@ -142,9 +142,9 @@ def _weigh(view: TableView, rows: Array, parts: list[int], entity: Groups | None
         yield suspect
     elif not born and (drift := series.drift(ticks, target, means)) >= thresholds.EFFECT / 2:
         evidence = f"The target drifts along {called}, which accounts for {drift:.0%} of its variance."
-        yield replace(suspect, evidence=evidence, grade="weak" if drift >= thresholds.EFFECT else "hunch")
+        yield replace(suspect, evidence=evidence, grade="weak" if drift >= thresholds.EFFECT else "faint")
     elif z >= thresholds.FAINT_Z:
-        yield replace(suspect, grade="hunch")
+        yield replace(suspect, grade="faint")
     if view.thorough and not born and z < thresholds.Z:
         yield from _shocks(view, rows, parts, time, target)
 
@@ -178,7 +178,7 @@ def _shocks(
     yield Suspect(
         "group",
         view.labels(parts),
-        "hunch",
+        "faint",
         f"Rows of the same {unit} in {view.show(parts)} share {effect:.0%} of the target's variance.",
         f"If new rows will come from a new {unit}, use {fix}.",
         fix,

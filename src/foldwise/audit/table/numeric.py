@@ -26,6 +26,29 @@ def codes_of(values: pd.Series) -> Array:
         return np.asarray(pd.factorize(values.astype(object).map(_spelt, na_action="ignore"), sort=True)[0])
 
 
+def coded(values: Array) -> Array:
+    """Numbers from 0, with a missing value as one more."""
+    return np.asarray(pd.factorize(values, use_na_sentinel=False)[0])
+
+
+def firsts(codes: Array) -> Array:
+    """For each code from 0, the first position that holds it; -1 where none does."""
+    positions = np.full(codes.max(initial=-1) + 2, -1)  # with a spare place for the code -1
+    positions[codes[::-1]] = np.arange(len(codes))[::-1]
+    return positions[:-1]
+
+
+def entity_codes(values: pd.Series) -> Array:
+    """As for declared groups, 7, "7" and "7 " are one. A row with no value is an entity of its own."""
+    codes = codes_of(values)
+    if values.dtype.kind in "OU":
+        spellings = [str(cell).strip() or None for cell in values.take(firsts(codes)).to_numpy(object)]
+        codes = np.append(pd.factorize(np.array(spellings, object))[0], -1)[codes]
+    missing = codes < 0
+    codes[missing] = codes.max() + 1 + np.arange(missing.sum())
+    return codes
+
+
 def _spelt(cell: Any) -> str:
     return str(cell.tolist() if hasattr(cell, "tolist") else cell)  # an array's own text leaves values out
 

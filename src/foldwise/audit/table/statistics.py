@@ -1,7 +1,5 @@
 """Statistics and samples that several checks share."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
@@ -11,33 +9,7 @@ from foldwise.audit.table.view import TableView
 from foldwise.data import Array
 
 _MOST_COLUMNS = 100
-_NEIGHBOURHOOD, _ALONG = 2_500, 50_000  # rows
-
-
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """All the rows of one region of the features, so that a row's near-copies are among them."""
-
-    rows: Array
-    points: Array
-    distances: Array  # squared
-    usual: float  # the distance to the nearest neighbour once each column is shuffled
-
-    @classmethod
-    def of(cls, view: TableView, rows: Array) -> "Neighbourhood | None":
-        measured = view.content[view.kinds[view.content] == "number"]
-        if view.sparse or len(measured) < 2 or len(rows) < 2 * thresholds.FEWEST_ROWS:
-            return None
-        if len(rows) > _NEIGHBOURHOOD:
-            axes = standardised(view.numbers(rows, measured[:4]))
-            rows = np.sort(rows[np.argpartition((axes**2).sum(axis=1), _NEIGHBOURHOOD)[:_NEIGHBOURHOOD]])
-        placed = points(view, rows, view.content, limit=np.inf)
-        first = distinct(placed)
-        rows, placed = rows[first], placed[first]  # rows that are just equal have a check of their own
-        if len(rows) < 2 * thresholds.FEWEST_ROWS:
-            return None
-        shuffled = distances(view.rng().permuted(placed, axis=0)[:1_000]).min(axis=1)
-        return cls(rows, placed, distances(placed), float(np.median(shuffled).clip(0) ** 0.5))
+_ALONG = 50_000  # rows
 
 
 def effect(codes: Array, target: Array) -> float:
@@ -67,7 +39,7 @@ def effect_along(order: Array, target: Array) -> float:
     return effect(ordered[step::step].searchsorted(order, side="right"), target)
 
 
-def effective(sizes: Array) -> float:
+def effective_levels(sizes: Array) -> float:
     """How many levels of equal size would put two rows together as often."""
     return float(sizes.sum() ** 2 / (sizes**2).sum())
 

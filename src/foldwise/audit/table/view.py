@@ -17,7 +17,7 @@ from foldwise.data.dates import is_date
 from foldwise.splits.rows import other_rows
 from foldwise.text import listed, plain, quote
 
-_SAMPLE = 2_000
+_SAMPLE, _TEXTS = 2_000, 50
 _FEW = 8  # columns of a frame, which are quicker to read one by one
 _CLASSES = 8  # the commonest, which stand for a target
 
@@ -26,11 +26,12 @@ class TableView:
     """The columns of a study but its target, and the `rows` that a check may read.
 
     Columns go by position: first the `width` features, then those that were dropped, then a pandas index.
+    With `blind`, the view has no target.
     """
 
     def __init__(self, data: Data, hidden: Array, *, blind: bool = False, thorough: bool = False) -> None:
         self.data, self.truth = data, None if blind else data.truth
-        self.thorough = thorough  # hunches are wanted too, since a model will try them
+        self.thorough = thorough  # faint signs are wanted too, since a model will try them
         self.rows = other_rows(len(data), hidden, data.unlabelled)
         own = column_names(data.X)
         self.named, self.sparse = bool(own), sparse.issparse(data.X)
@@ -42,6 +43,7 @@ class TableView:
         self.stored = len(self.names)
         levels = [level for level in numeric.index_levels(data.X) if str(level.name) not in taken]
         self._columns = dict(enumerate(levels, self.stored))
+        self._texts: dict[int, list[str]] = {}
         self.names += [level.name for level in levels]
 
     def rng(self) -> np.random.Generator:
@@ -64,7 +66,15 @@ class TableView:
     def numbers(self, rows: Array, columns: Sequence[int] | Array) -> Array:
         """Floats that are equal where the cells are, and NaN where those are missing or infinite."""
         columns = np.asarray(columns, np.intp)
-        plain = self._plain[columns] if self._array is not None or len(columns) > _FEW else columns < 0
+        return self._all[np.ix_(rows, columns)] if len(self.data) <= _SAMPLE else self._read(rows, columns)
+
+    @cached_property
+    def _all(self) -> Array:
+        """A small table is read once, since each read of a frame has a cost of its own."""
+        return self._read(np.arange(len(self.data)), np.arange(len(self.names)))
+
+    def _read(self, rows: Array, columns: Array) -> Array:
+        plain = self._numeric[columns] if self._array is not None or len(columns) > _FEW else columns < 0
         if plain.all() and len(columns):
             values = self._block(rows, columns)
         else:
@@ -76,7 +86,7 @@ class TableView:
         return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
 
     @cached_property
-    def _plain(self) -> Array:
+    def _numeric(self) -> Array:
         """The features that are stored as numbers, and so can be read many at a time."""
         if self._array is not None:
             return np.full(self.width, self._array.dtype.kind in "biuf")
@@ -104,10 +114,17 @@ class TableView:
 
     @cached_property
     def values(self) -> Array:
-        return self.numbers(self.sample, range(len(self.names)))
+        """Every column's numbers in the sample."""
+        values = self.numbers(self.sample, range(len(self.names)))
+        for at in np.flatnonzero(np.abs(np.fmax.reduce(values[:20])) > 2**53).tolist():
+            if self.column(at).dtype.kind in "iu":  # as floats, long ids that differ would be equal
+                ids = self.column(at).take(self.sample)
+                values[:, at] = (ids - ids.min()).to_numpy(float, na_value=np.nan)
+        return values
 
     @cached_property
     def known(self) -> Array:
+        """How many values each column has in the sample."""
         return np.asarray(len(self.sample) - np.isnan(self.values).sum(axis=0))
 
     @cached_property
@@ -127,33 +144,37 @@ class TableView:
     @cached_property
     def kinds(self) -> Array:
         """Whether each column is a "number", a "date" or "text"."""
-        return np.array(["number" if plain else self._kind(at) for at, plain in enumerate(self._plain)], str)
+        return np.array(
+            ["number" if plain else self._kind(at) for at, plain in enumerate(self._numeric)], str
+        )
 
     @cached_property
-    def tags(self) -> list[int]:
+    def row_ids(self) -> list[int]:
         """The columns that only tell rows apart: counters, and codes that hardly repeat."""
         distinct = self.whole & (self.levels >= 0.9 * self.known) & (self.known >= len(self.sample) / 2)
-        return [at for at in np.flatnonzero(distinct).tolist() if self._is_tag(at)]
+        return [at for at in np.flatnonzero(distinct).tolist() if self._is_row_id(at)]
 
     @cached_property
-    def content(self) -> Array:
-        """The features that vary and are no tags, the most varied first."""
+    def varying(self) -> Array:
+        """The features that vary and are no row ids, the most varied first."""
         varies = self.levels + (self.known < len(self.sample)) > 1
-        varies[self.tags] = False
+        varies[self.row_ids] = False
         columns = np.flatnonzero(varies[: self.width])
         return columns[np.argsort(-self.levels[columns], kind="stable")]
 
     def is_serial(self, at: int) -> bool:
-        """Whether a column is surely an identifier. Other tags may be quantities that never repeat."""
-        if at not in self.tags:
+        """Whether a column is surely an identifier. Other row ids may be quantities that never repeat."""
+        if at not in self.row_ids:
             return False
         named = self.kinds[at] == "text" or names.marks_identifier(self.names[at])
         return named or self._span(at) < 1.1 * len(self.data)
 
-    def texts(self, at: int, most: int = 50) -> list[str]:
+    def texts(self, at: int) -> list[str]:
         """Some of a column's cells, from all over the sample."""
-        some = self.column(at).array.take(self.sample[:: max(1, len(self.sample) // most)])
-        return [str(cell) for cell in some[~pd.isna(some)]]
+        if at not in self._texts:
+            some = self.column(at).array.take(self.draw(_TEXTS, self.sample))
+            self._texts[at] = [str(cell).strip() for cell in some[~pd.isna(some)].tolist()]
+        return self._texts[at]
 
     def target(self, rows: Array) -> Array:
         """The target as columns of numbers: marks for classes, and values with their extremes drawn in."""
@@ -196,12 +217,13 @@ class TableView:
             return "date"
         if dtype == np.dtype(object) and numeric.are_boxed_numbers(self.column(at).take(self.sample)):
             return "number"
-        some = self.texts(at, 5)
+        texts = self.texts(at)
+        some = texts[:: 1 + len(texts) // 6]
         return "date" if sum(map(is_date, some)) > len(some) / 2 else "text"
 
-    def _is_tag(self, at: int) -> bool:
+    def _is_row_id(self, at: int) -> bool:
         if self.kinds[at] != "number":
-            return bool(self.kinds[at] == "text" and not any(" " in cell.strip() for cell in self.texts(at)))
+            return bool(self.kinds[at] == "text" and not any(" " in cell for cell in self.texts(at)))
         return self._span(at) < 4 * len(self.data) or names.marks_identifier(self.names[at])
 
     def _span(self, at: int) -> float:

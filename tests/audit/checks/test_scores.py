@@ -46,3 +46,12 @@ def test_the_baseline_of_later_rows_is_the_earlier_mean():
     study = fw.Study(days[:, None], days + NOISE, time=days, n_jobs=1)
     result = study.run(DecisionTreeRegressor())
     assert result["r2"].value < 0 and "no-signal" not in codes(check_scores(result))
+
+
+def test_overfit_gives_the_figures_and_what_to_do():
+    result = fw.Study(X, NOISE, n_jobs=1).run(DecisionTreeRegressor(), name="tree")
+    assert result.findings[-1].message == (
+        f"tree overfits: r2 is 1.000 on the rows that it was trained on but {result['r2'].value:.3f} on "
+        "validation rows, against 0.000 for a constant prediction. "
+        "Use stronger regularisation, a simpler model or fewer features, or collect more rows."
+    )
