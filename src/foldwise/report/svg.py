@@ -64,7 +64,8 @@ def picture(title: str, draw: Callable[[Axes, Any], str], shown: Any) -> Picture
         ax = figure.add_axes(_SMALLEST)
         caption = draw(ax, shown)
         figure.set_size_inches(_WIDTH, _height(ax))
-        renderer = RendererSVG(*figure.bbox.size, drawn := StringIO(), metadata=_NO_METADATA)
+        drawn = StringIO()
+        renderer: Any = RendererSVG(*figure.bbox.size, drawn, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
         _fill(figure, ax, renderer)
         figure.draw(renderer)
         renderer.finalize()
@@ -80,7 +81,10 @@ def _fill(figure: Figure, ax: Axes, renderer: RendererSVG) -> None:
     texts = (axis.get_tightbbox(renderer, for_layout_only=True) for axis in (ax.xaxis, ax.yaxis))
     outer = Bbox.union([inner, *filter(None, texts)])
     top = legend.get_window_extent(renderer).y1 if legend else outer.y1
-    room = Bbox([inner.min - outer.min, figure.bbox.max + inner.max - (outer.x1, top)])
+    right, above = outer.x1 - inner.x1, top - inner.y1
+    room = Bbox.from_extents(
+        inner.x0 - outer.x0, inner.y0 - outer.y0, figure.bbox.x1 - right, figure.bbox.y1 - above
+    )
     ax.set_position(room.padded(-_MARGIN).transformed(figure.transFigure.inverted()))
 
 

@@ -48,7 +48,7 @@ def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
     return (
         f"{'Each' if count > 1 else 'The'} bar is one fit, "
         f"trained on {_sizes(plan.train_sizes)} and scored on {_sizes(plan.validation_sizes)}."
-        + (" Its upper and lower strips hold different groups." if groups is not None else "")
+        + (" Its strips hold different groups." if groups is not None else "")
         + (" Blank stretches take no part in it." if np.min(bars) == _UNUSED else "")
         + (f" Shown: {' in '.join(shown)}." if shown else "")
     )
