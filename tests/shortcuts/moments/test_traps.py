@@ -84,6 +84,13 @@ def test_near_collinear_least_squares(condition, cells):
     assert served(request_for(LinearRegression(), X)) == cells
 
 
+def test_lasso_on_a_target_that_follows_the_gap_between_near_copies():
+    X = numbers(columns=8)
+    y = target(Lasso(), X) + X[:, 1]
+    X[:, 1], X[:, 2] = X[:, 0] + X[:, 1] / 1e8, X[:, 0] - X[:, 2] / 1e8
+    assert_exact(make_request(Lasso(0.01), X, y, cv=3), "moments", tolerance=1e-12)
+
+
 @pytest.mark.parametrize("model", [LinearRegression(), Ridge(), LDA(), PLSRegression(5)], ids=str)
 def test_columns_in_very_different_units(model):
     grid = {"alpha": np.logspace(-6, 2, 5)} if isinstance(model, Ridge) else None

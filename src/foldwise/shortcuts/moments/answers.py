@@ -14,6 +14,8 @@ _REFUSED = "moments: some folds were refitted, since the model would fail, warn 
 
 
 class Answers:
+    """A tile's predictions. A cell whose fit or scores cannot be trusted stays unanswered."""
+
     def __init__(self, tile: Request, table: Table, model: Model) -> None:
         self.tile, self.table, self.model = tile, table, model
         self.predictions = tile.blank()
@@ -48,13 +50,13 @@ class Answers:
                 scores[~trusted] = 0
                 at, candidates = np.nonzero(~trusted)
                 sound[sets[at], candidates] = False
-            self.write(piece.at, scores)
+            self._write(piece.at, scores)
 
         cut = pieces(scored.rows, starts, sizes, min(step, longest), step, abreast)
         spread(predict, cut, sizes.sum() * numbers)
         self.predictions.answered[:, splits] = sound.T
 
-    def write(self, at: Array | slice, scores: Array) -> None:
+    def _write(self, at: Array | slice, scores: Array) -> None:
         for output, held in self.predictions.values.items():
             values = self.model.output(output, scores, self.table)
             held[:, at] = values.transpose(1, 0, 3, 2).reshape(len(held), -1, *held.shape[2:])

@@ -32,6 +32,8 @@ def room(request: Request, size: int) -> int:
 
 
 class Fitter:
+    """Fits the steps and then the model on each training set. Quantiles are found once for all sets."""
+
     def __init__(self, request: Request, table: Table) -> None:
         self.request, self.table = request, table
         self.lock = Lock()

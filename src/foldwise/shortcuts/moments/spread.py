@@ -15,10 +15,10 @@ _WORTH_THREADS = 2**19  # numbers to work through before a second thread pays
 
 def spread(function: Callable[[Item], Outcome], items: Sequence[Item], numbers: float) -> list[Outcome]:
     """Map work on so many numbers, in order. NaN marks a cell to refit, so NumPy is not to warn of it."""
-    workers = min(threads.granted() or threads.cores(), len(items))
-    if workers <= 1 or numbers < _WORTH_THREADS:
+    if len(items) <= 1 or numbers < _WORTH_THREADS:
         with np.errstate(all="ignore"):
             return list(map(function, items))
+    workers = min(threads.granted() or threads.cores(), len(items))
     waiting, outcomes = enumerate(items), dict[int, Outcome]()
 
     def work() -> None:

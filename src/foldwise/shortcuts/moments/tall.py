@@ -31,6 +31,7 @@ class _State:
     fits: tuple[tuple[Array, Fitted], ...] = ()
 
     def of(self, tile: Request) -> Iterator[tuple[Array, Fitted]]:
+        """Positions of the tile's splits, with their fits."""
         if self.family is None:
             yield from _fits(tile, self.table)
             return
@@ -89,6 +90,7 @@ class FromMoments(FamilyShortcut):
 
 
 def _fits(request: Request, table: Table) -> Iterator[tuple[Array, Fitted]]:
+    """Positions of splits, with their fits: leave-one-out by its closed form, and then the rest."""
     family, left = Family(request), np.ones(len(request.splits), bool)
     model, measurer = family.model(), family.measurer(table)
     for splits, fitted in one_out_fits(Fitter(request, table), model, measurer):
@@ -100,6 +102,7 @@ def _fits(request: Request, table: Table) -> Iterator[tuple[Array, Fitted]]:
 
 
 def _fitted_in_tiles(family: Family) -> bool:
+    """Whether the fits, or the shuffled targets, are too many to hold at once."""
     request = family.request
     numbers = len(request.candidates) * len(request.splits) * family.outputs * request.data.X.shape[1]
     return bool(family.shuffled or len(request.splits) > _MANY_SPLITS or 32 * numbers > TILE_BYTES)

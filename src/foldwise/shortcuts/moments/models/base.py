@@ -24,7 +24,7 @@ class Model(ABC):
     varied: ClassVar[tuple[str, ...]] = ()  # the parameters in which the candidates of a family may differ
     outputs: ClassVar[tuple[Output, ...]] = ("predict",)
     classifies = False
-    weighs = True
+    weighs = True  # whether it takes row weights
     sparse = False  # whether it follows the real model on sparse one-hot output
     diagonal = False  # whether it needs no products of two different columns
     cheap = False  # whether one real fit costs less than those products, on many columns
@@ -130,4 +130,4 @@ def linear(features: Features, coef: Array, intercept: Array) -> Fitted:
 
 def worst_condition(table: Table) -> float:
     """Of the cross-products. Up to here, rounding moves predictions by less than is promised."""
-    return 1e4 if table.coarse else 1e8
+    return 1e4 if table.has_float32 else 1e8

@@ -53,7 +53,7 @@ class Discriminant(Classifier):
         correlations, scale = equilibrated(within)
         values, vectors = np.linalg.eigh(correlations)
         there = values > np.maximum(2 * tol**2, values[:, -1:] / worst_condition(table))
-        absent = values < (1e-14 if table.coarse else tol**2 / 2)
+        absent = values < (1e-14 if table.has_float32 else tol**2 / 2)
         whiten = vectors * np.where(there, values, np.inf)[:, None] ** -0.5 * scale[:, :, None]
         white = means @ whiten
         _, strengths, axes = np.linalg.svd(np.sqrt(np.nan_to_num(priors))[:, :, None] * white, False)

@@ -43,7 +43,7 @@ class LassoModel(Regressor):
         coef = np.zeros((sets, len(self.settings), targets, width))
         with config_context(skip_parameter_validation=True):
             for at, target in np.ndindex(sets, targets):
-                rows, kept = features.rows[at], order[features.filling.kept[at, order]]
+                rows, kept = features.rows.item(at), order[features.filling.kept[at, order]]
                 cross = products.cross[at, :, target]
                 joint = np.block([[products.gram[at], cross[:, None]], [cross, products.squares[at, target]]])
                 # The real model scales the weights to an average of 1, and its penalty by the rows.
@@ -54,7 +54,10 @@ class LassoModel(Regressor):
 
 
 def _root(products: Array) -> Array:
-    """A few made-up rows with these cross-products, which are all that the steps depend on."""
+    """A few made-up rows with these cross-products, which are all that the steps depend on.
+
+    The target is factored with the features. Solving for it afterwards loses digits where they are collinear.
+    """
     correlations, scale = equilibrated(products)
     factor, pivots, rank, _ = lapack.dpstrf(correlations)
     return np.asarray(np.triu(factor)[: max(rank, 1), np.argsort(pivots)] / scale)

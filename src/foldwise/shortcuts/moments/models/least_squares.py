@@ -34,7 +34,7 @@ class LeastSquares(Regressor):
             squares += (squares == 0) * squares.max(axis=1, keepdims=True)  # such a column then gets a 0
         coef = solve_shifted(gram, cross, np.zeros(1), worst, 0.5 / max(cutoff, _NOISE))
         left = np.isnan(coef[:, 0, 0, 0])
-        if left.any() and drops_zeros and not features.table.coarse:
+        if left.any() and drops_zeros and not features.table.has_float32:
             coef[left, 0] = _shortest(gram[left], cross[left], max(2 * cutoff, 10 / worst))
         coef[features.filling.sparse] = np.nan
         return coef

@@ -126,4 +126,4 @@ class Features:
         return low[:, columns], high[:, columns]
 
     def _wide(self, width: Array) -> Array:
-        return np.where(width < 10 * np.finfo(np.float32 if self.table.coarse else float).eps, 1, width)
+        return np.where(width < 10 * np.finfo(np.float32 if self.table.has_float32 else float).eps, 1, width)

@@ -9,8 +9,9 @@ from foldwise.data import Array
 from foldwise.plan import Segments
 from foldwise.shortcuts.base import Declined
 from foldwise.shortcuts.moments.sums.moments import Moments
+from foldwise.shortcuts.moments.table.encoding import Encoded
 from foldwise.shortcuts.moments.table.recipe import Branch
-from foldwise.shortcuts.moments.table.table import Encoded, Table
+from foldwise.shortcuts.moments.table.table import Table
 
 # Quantiles of some of the table's columns of numbers, as shares x sets x columns.
 Quantiles: TypeAlias = Callable[[Array, tuple[float, ...]], Array]

@@ -4,8 +4,6 @@ They are a one-hot column for each level of each encoded column, then the number
 missing, then a flag for each column that misses some. Any features that a recipe makes are sums of these.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,14 +12,13 @@ from sklearn.preprocessing import StandardScaler
 from foldwise.data import Array
 from foldwise.plan import Segments
 from foldwise.shortcuts.base import Declined
-from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.table.columns import (
-    categories,
     gather,
     gather_columns,
     numeric_parts,
     precision,
 )
+from foldwise.shortcuts.moments.table.encoding import encode
 from foldwise.shortcuts.moments.table.recipe import Branch, Recipe
 
 _SAMPLE = 33  # rows that place the origin
@@ -29,41 +26,36 @@ _GATHERED = 2**19  # numbers read at once from a table that is kept column by co
 _SHORTEST = 256  # rows of a segment that are worth a matrix product
 
 
-@dataclass(frozen=True, eq=False)
-class Encoded:
-    """The one-hot columns of one of the user's."""
-
-    branch: Branch
-    levels: Array  # in sorted order, with any for missing values last
-    imputed: bool  # whether the last is to be merged into another
-    fill: int | None  # which other, where that is a constant
-
-
 class Table:
+    """Positions of "numbers" count the numeric columns alone, and other positions count all columns."""
+
     def __init__(self, recipe: Recipe, X: Any) -> None:
         self.recipe, self.rows = recipe, X.shape[0]
-        self.encoded: list[Encoded] = []
-        self.levels = 0
-        self.codes = self._encode([(b, c) for b in recipe.branches if b.encoder for c in b.columns], X)
-        numeric = [branch for branch in recipe.branches if not branch.encoder]
-        columns = [column for branch in numeric for column in branch.columns]
+        self.codes, self.encoded = encode(recipe, X)
+        self.levels = sum(len(each.levels) for each in self.encoded)
+
+        # The numbers. `numeric` has those of each branch.
+        branches = [branch for branch in recipe.branches if not branch.encoder]
+        columns = [column for branch in branches for column in branch.columns]
+        owners = np.repeat(np.arange(len(branches)), [len(branch.columns) for branch in branches])
+        self.numeric = {branch: np.flatnonzero(owners == at) for at, branch in enumerate(branches)}
         self.parts = numeric_parts(X, columns) if columns else [np.empty((self.rows, 0))]
         self.by_rows = len(self.parts) == 1 and self.parts[0].flags.c_contiguous
-        owners = np.repeat(np.arange(len(numeric)), [len(branch.columns) for branch in numeric])
-        self.imputed = np.array([bool(branch.imputer) for branch in numeric], bool)[owners]
+
+        # The flags: one for each of the `gappy` numbers, in which an imputer has values to fill in.
+        self.imputed = np.array([bool(branch.imputer) for branch in branches], bool)[owners]
         self.gappy = np.flatnonzero(self.imputed & (self.imputed.any() and self._misses()))
         self.flags = self.levels + len(columns) + np.arange(len(self.gappy))
         self.width = self.levels + len(columns) + len(self.gappy)
         self.filled, self.markers = self._filled()
-        self.origin, self.remoteness = self._origin()
-        kinds = [_float_type(branch, precision(X, branch.columns)) for branch in numeric]
-        self.coarse = np.float32 in kinds
+
+        # The real pipeline's precision. Past a mean of `farthest` times its spread, a column loses digits.
+        kinds = [_float_type(branch, precision(X, branch.columns)) for branch in branches]
         self.dtype = np.result_type(*kinds, *([np.float64] if self.encoded else []))
-        self.numeric = {branch: np.flatnonzero(owners == at) for at, branch in enumerate(numeric)}
+        self.has_float32 = np.float32 in kinds
+        self.farthest = 1e2 if self.has_float32 else 1e5
+        self.origin, self.remoteness = self._origin()
         self.centred = self._centred()
-        self.farthest = (
-            1e2 if self.coarse else 1e5
-        )  # a mean, in spreads, at which a real fit keeps its digits
 
     def require_digits(self, recentred: bool) -> None:
         """Decline before the pass where a sample shows that `Features.precise` would refuse every fold."""
@@ -174,34 +166,9 @@ class Table:
         centred[self.filled] = False
         return centred
 
-    def _encode(self, columns: Sequence[tuple[Branch, int]], X: Any) -> Array:
-        found = spread(lambda each: _coded(each[0], X, each[1]), columns, 8 * self.rows * len(columns))
-        codes = np.empty((self.rows, len(columns)), np.min_scalar_type(sum(each[1] for each in found)))
-        for at, ((branch, _), (own, count, imputed, fill)) in enumerate(zip(columns, found, strict=True)):
-            codes[:, at] = own + codes.dtype.type(self.levels)
-            self.encoded.append(Encoded(branch, self.levels + np.arange(count), imputed, fill))
-            self.levels += count
-        return codes
-
 
 def _is_run(rows: Array) -> bool:
     return bool(rows[0] >= 0 and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all())
-
-
-def _coded(branch: Branch, X: Any, column: int) -> tuple[Array, int, bool, int | None]:
-    """Each row's level, the count of levels, and the last two fields of `Encoded`."""
-    codes, values, nan = categories(X, column)
-    missing = bool((codes < 0).any())
-    imputer = branch.imputer if missing else None
-    if imputer and not nan:
-        raise Declined("an imputer meets None, which it does not take for a missing value")
-    fill: Any = None
-    if imputer and imputer["strategy"] == "constant":
-        default = "missing_value" if values and isinstance(values[0], str) else 0
-        fill = default if imputer["fill_value"] is None else imputer["fill_value"]
-    ranks = {value: rank for rank, value in enumerate(sorted({*values, fill} - {None}))}
-    levels = np.array([*map(ranks.get, values), len(ranks)], np.min_scalar_type(len(ranks)))
-    return levels[codes], len(ranks) + missing, bool(imputer), ranks.get(fill)
 
 
 def _float_type(branch: Branch, found: np.dtype[Any]) -> type:
