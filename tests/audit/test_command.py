@@ -3,17 +3,16 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from foldwise.cli.app import app
 from tests.audit.tables import customers, plain
+from tests.cli.runner import invoke
 
 
 @pytest.fixture
 def audit(tmp_path):
     def run(table, *options):
         table.to_csv(tmp_path / "table.csv", index=False)
-        return CliRunner().invoke(app, ["audit", str(tmp_path / "table.csv"), "--target", "y", *options])
+        return invoke(["audit", str(tmp_path / "table.csv"), "--target", "y", *options])
 
     return run
 

@@ -1,9 +1,8 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from foldwise.cli import app
+from tests.cli.runner import invoke
 from tests.samples import panel
 
 
@@ -14,7 +13,7 @@ def foldwise(tmp_path, monkeypatch):
     panel().drop(columns="row").to_csv("shops.csv", index=False)
 
     def run(line, *more, status=0):
-        done = CliRunner().invoke(app, [*line.split(), *map(str, more)], catch_exceptions=False)
+        done = invoke([*line.split(), *map(str, more)])
         assert done.exit_code == status, done.output
         return json.loads(done.stdout) if "--json" in line else done
 

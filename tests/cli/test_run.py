@@ -107,6 +107,11 @@ def test_labels_stay_text_in_a_spreadsheet_and_can_be_scored_again(foldwise):
         (f"{LINEAR} --permutations 0", "--permutations is 0."),
         (f"{LINEAR} --predictions out.xlsx", '"out.xlsx" would be written as CSV.'),
         ("split shops.csv -o folds.parquet", '"folds.parquet" would be written as CSV.'),
+        (f"{LINEAR} --grup shop", 'There is no option "--grup" here. Did you mean "--group"'),
+        (f"{LINEAR} --drop day x", '"x" is one word too many.'),
+        (f"{LINEAR} --seed one", "Argument --seed: invalid int value: 'one'. See foldwise run --help."),
+        ("split shops.csv", "required: -o/--out."),
+        (f"{LINEAR} --cv 5 --folds 3", "--cv is 5 and --folds is 3."),
         (f"{LINEAR} --final", "--final needs a test set."),
         (f"{LINEAR} --metric roc_auc", "roc_auc"),
         (f"{LINEAR} --by town", 'There is no column "town" for --by.'),
@@ -154,6 +159,13 @@ def test_the_headers_line_chooses_among_tables(foldwise):
     assert foldwise(f"{line} --header-line 6 --json")["rows"] == 360
 
 
+def test_only_identifiers_that_are_left_out_are_said_to_be(foldwise):
+    pd.read_csv("shops.csv").assign(tick=range(360)).to_csv("ticks.csv", index=False)
+    line = "run ticks.csv --target y --model linear --no-infer --repeats 1"
+    assert 'leave out identifiers: "tick"' in foldwise(line).stdout
+    assert "identifiers" not in foldwise(line.replace("--repeats 1", "--time tick")).stdout
+
+
 def test_the_demo_shows_both_scores(foldwise):
     text = foldwise("demo").stdout
     plain, honest = (float(line.split()[1]) for line in text.splitlines() if line.startswith("roc_auc"))
@@ -164,7 +176,7 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "foldwise", "run", "--help"], capture_output=True
     )
-    assert b"--target" in done.stdout and b"typer" in done.stderr
+    assert b"--target" in done.stdout and b"argparse" in done.stderr
     assert b"sklearn" not in done.stderr and b"numpy" not in done.stderr
 
 

@@ -14,13 +14,12 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
-from typer.testing import CliRunner
 
 import foldwise as fw
-from foldwise.cli import app
 from foldwise.engine import Engine
 from foldwise.engine.dask import cluster
 from foldwise.shortcuts.moments.tall import FromMoments
+from tests.cli.runner import invoke
 from tests.samples import numbers
 from tests.shortcuts.oracle import make_request
 from tests.store.models import Logged, assert_same, fits
@@ -125,7 +124,7 @@ def test_the_command_takes_a_scheduler(client, tmp_path):
     pd.DataFrame(X).add_prefix("x").assign(y=Y).to_csv(tmp_path / "t.csv", index=False)
     words = ["run", str(tmp_path / "t.csv"), "--target", "y", "--model", "linear", "--json"]
     local, remote = (
-        json.loads(CliRunner().invoke(app, words + more, catch_exceptions=False).stdout)
+        json.loads(invoke(words + more).stdout)
         for more in (["--jobs", "1"], ["--scheduler", client.scheduler.address])
     )
     assert remote["models"] == local["models"]
@@ -166,5 +165,5 @@ def test_what_is_no_cluster_is_refused(monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        done = CliRunner().invoke(app, ["run", "t.csv", "--target", "y", "--scheduler", address])
+        done = invoke(["run", "t.csv", "--target", "y", "--scheduler", address])
     assert done.exit_code == 2 and f'Cannot reach a Dask scheduler at "{address}". Start one' in done.output

@@ -10,11 +10,10 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import Ridge
-from typer.testing import CliRunner
 
 import foldwise as fw
-from foldwise.cli import app
 from foldwise.store.pieces import Piece
+from tests.cli.runner import invoke
 from tests.results.saved.test_folder import command
 from tests.samples import numbers
 from tests.store.models import Logged, assert_same, interrupt_after
@@ -102,7 +101,7 @@ def test_the_command_resumes(store, tmp_path):
         store,
         "--json",
     )
-    first, second = (json.loads(CliRunner().invoke(app, list(map(str, words))).stdout) for _ in range(2))
+    first, second = (json.loads(invoke(words).stdout) for _ in range(2))
     assert first["models"] == second["models"] and second["served"] == {"linear": {"store": 15}}
 
 

@@ -1,5 +1,5 @@
 """The `foldwise` command."""
 
-from foldwise.cli.app import app, main
+from foldwise.cli.app import main
 
-__all__ = ["app", "main"]
+__all__ = ["main"]

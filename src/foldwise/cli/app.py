@@ -1,151 +1,110 @@
-"""The commands. Each imports its work only when it is called."""
+"""The commands and their options. A command's module is imported only when it is called."""
 
 import gc
-import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import is_dataclass
-from functools import wraps
-from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+import sys
+from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import fields
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NoReturn
 
 import foldwise
-from foldwise.cli.console import reporting_errors
-from foldwise.cli.options import Folds, Models, Output, Roles, Source
+from foldwise.cli.console import exit_status
+from foldwise.cli.options import Findings, FoldFile, Folds, Models, Output, Roles, Saved, Scored, Source
+from foldwise.errors import InputError
+from foldwise.text import quote, suggestion
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# The function `commands.NAME.NAME` takes one of each group, and may return an exit status.
+_COMMANDS: dict[str, tuple[str, list[Any]]] = {
+    "run": (
+        "Cross-validate one model on a table, or compare several.",
+        [Source, Roles, Folds, Models, Output],
+    ),
+    "audit": ("Look for leaks, and say what each is worth.", [Source, Roles, Folds, Findings]),
+    "split": (
+        "Write the folds and the test set to a file that any tool can read.",
+        [Source, Roles, Folds, FoldFile],
+    ),
+    "score": ("Score out-of-fold predictions that were made elsewhere.", [Source, Roles, Scored, Output]),
+    "report": ("Show a saved result, or how far the runs in a store have come.", [Saved]),
+    "demo": ("See plain folds flatter a model, on a made-up table.", []),
+}
 
 
-def main() -> None:
-    app(prog_name="foldwise")
+def main(words: Sequence[str] | None = None) -> int:
+    """Run the command in `words`, or on the command line, and give its exit status."""
+    return exit_status(lambda: _dispatch(words))
 
 
-@contextmanager
-def _importing() -> Iterator[None]:
-    """Keep the garbage collector off the libraries' objects, now and at exit.
+def _dispatch(words: Sequence[str] | None) -> int | None:
+    parser = _parser()
+    given, unknown = parser.parse_known_args(words)
+    if unknown:
+        raise InputError(_unknown(unknown[0], given))
+    if given.command is None:
+        parser.print_help()
+        return 2
+    groups = _COMMANDS[given.command][1]
+    options = [group(**{each.name: getattr(given, each.name) for each in fields(group)}) for group in groups]
+    status: int | None = getattr(_load(f"foldwise.cli.commands.{given.command}"), given.command)(*options)
+    return status
+
+
+def _load(name: str) -> ModuleType:
+    """Import with the garbage collector kept off the libraries' objects, now and at exit.
 
     They live as long as the process, and searching them takes a third of a small run.
     """
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():  # a later command in this process finds them loaded
+    if name not in sys.modules:
+        gc.disable()
+        try:
+            import_module(name)
             gc.freeze()
-        gc.enable()
+        finally:
+            gc.enable()
+    return sys.modules[name]
 
 
-def _command(function: Callable[..., None]) -> Callable[..., None]:
-    """Register a command, with each parameter that is a dataclass spread out into its options."""
-    own = inspect.signature(function).parameters.values()
-    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-    spread = [each for p in own for each in (members[p.name].values() if p.name in groups else [p])]
-
-    @wraps(function)
-    def call(**given: Any) -> None:
-        gathered = {
-            name: groups[name](**{key: given.pop(key) for key in keys}) for name, keys in members.items()
-        }
-        with reporting_errors():
-            function(**gathered, **given)
-
-    call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in spread])  # type: ignore[attr-defined]
-    call.__annotations__ = {p.name: p.annotation for p in spread}
-    return app.command()(call)
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
-def _version(asked: bool) -> None:
-    if asked:
+class _Version(Action):
+    """Unlike argparse's own, this looks the version up only when it is asked for."""
+
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
         print(f"foldwise {foldwise.__version__}")
-        raise typer.Exit
+        parser.exit()
 
 
-@app.callback()
-def _foldwise(
-    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_version)] = False,
-) -> None:
-    """Cross-validation that gives the honest score by default."""
+def _parser() -> ArgumentParser:
+    parser = _Parser("foldwise", description="Cross-validation that gives the honest score by default.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", title="Commands", metavar="COMMAND")
+    for name, (summary, groups) in _COMMANDS.items():
+        usage = "%(prog)s TABLE [options]" if Source in groups else None
+        command = commands.add_parser(
+            name, help=summary, description=summary, usage=usage, allow_abbrev=False
+        )
+        for group in groups:
+            section = command.add_argument_group(group.__doc__)
+            for option in fields(group):
+                settings = {"default": option.default, **option.metadata}
+                section.add_argument(*settings.pop("names", [_spelt(option.name)]), **settings)
+    return parser
 
 
-@_command
-def run(source: Source, roles: Roles, folding: Folds, models: Models, output: Output) -> None:
-    """Cross-validate one model on a table, or compare several."""
-    with _importing():
-        from foldwise.cli.commands.run import run
-
-    run(source, roles, folding, models, output)
+def _spelt(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
-@_command
-def audit(
-    source: Source,
-    roles: Roles,
-    folding: Folds,
-    json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    fail_on: Annotated[
-        str | None, typer.Option(help="Exit with 1 on such a finding.", metavar="leak")
-    ] = None,
-) -> None:
-    """Look for leaks, and say what each is worth."""
-    with _importing():
-        from foldwise.cli.commands.audit import audit
-
-    audit(source, roles, folding, json, fail_on)
-
-
-@_command
-def split(
-    source: Source,
-    roles: Roles,
-    folding: Folds,
-    out: Annotated[Path, typer.Option("-o", "--out", help="The file to write.", metavar="FOLDS.csv")],
-    id: Annotated[str | None, typer.Option(help="Key the rows by this column.", metavar="COL")] = None,
-) -> None:
-    """Write the folds and the test set to a file that any tool can read."""
-    with _importing():
-        from foldwise.cli.commands.split import split
-
-    split(source, roles, folding, out, id)
-
-
-@_command
-def score(
-    source: Source,
-    roles: Roles,
-    output: Output,
-    cv: Annotated[str, typer.Option(help="The fold file that the predictions follow.", metavar="FOLDS.csv")],
-    files: Annotated[
-        list[str], typer.Option("--from", help="Repeat it to compare.", metavar="PREDICTIONS.csv")
-    ],
-) -> None:
-    """Score out-of-fold predictions that were made elsewhere."""
-    with _importing():
-        from foldwise.cli.commands.score import score
-
-    score(source, roles, cv, files, output)
-
-
-@_command
-def report(
-    folder: Annotated[Path, typer.Argument(help="A saved result, or a store.", metavar="DIR")],
-    out: Annotated[
-        Path | None, typer.Option("-o", "--out", help="Write a report too.", metavar="OUT.html")
-    ] = None,
-) -> None:
-    """Show a saved result, or how far the runs in a store have come."""
-    with _importing():
-        from foldwise.cli.commands.report import report
-
-    report(folder, out)
-
-
-@_command
-def demo() -> None:
-    """See plain folds flatter a model, on a made-up table."""
-    with _importing():
-        from foldwise.cli.commands.demo import demo
-
-    demo()
+def _unknown(word: str, given: Namespace) -> str:
+    if not word.startswith("-"):
+        return (
+            f"{quote(word)} is one word too many. Put quotes around a name with spaces, or repeat the option."
+        )
+    known = (_spelt(name) for name in vars(given) if name not in ("command", "table", "folder", "files"))
+    nearest = suggestion(word := word.partition("=")[0], known)
+    return f"There is no option {quote(word)} here. {nearest if nearest.endswith('?') else 'See --help.'}"

@@ -3,11 +3,9 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
-
-import typer
 
 from foldwise.cli.remedies import as_options
 from foldwise.errors import FitError, FoldwiseError
@@ -18,21 +16,27 @@ def say(message: object) -> None:
     print("\n".join(map(plain, str(message).splitlines())), file=sys.stderr)
 
 
-@contextmanager
-def reporting_errors() -> Iterator[None]:
+def exit_status(command: Callable[[], int | None]) -> int:
     """Status 1 for a model that failed and 2 for bad input, with the message and no traceback."""
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            yield
+            status = command() or 0
+        sys.stdout.flush()
     except FoldwiseError as error:
         say(f"error: {as_options(str(error))}")
-        raise typer.Exit(1 if isinstance(error, FitError) else 2) from None
+        return 1 if isinstance(error, FitError) else 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except OSError as error:
         if error.filename is None:
             raise
         say(f"error: Cannot use {quote(error.filename)}: {error.strerror}. Check the path, and the disk.")
-        raise typer.Exit(2) from None
+        return 2
+    return status
 
 
 @contextmanager

@@ -1,127 +1,146 @@
-"""The options, in the groups that commands share. Nothing heavy is imported here, so `--help` is quick."""
+"""The options, in the groups that commands share. Nothing heavy is imported here, so `--help` is quick.
 
-from dataclasses import dataclass
+A group's docstring is its heading in the help, and a field `no_infer` is the option `--no-infer`.
+"""
+
+# ruff: noqa: RUF009 (each call gives a `field`)
+
+from argparse import BooleanOptionalAction
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
-
-import typer
+from typing import Any, Literal
 
 
-def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
+def _option(metavar: Any, text: str, default: Any = None, **more: Any) -> Any:
+    """`more` goes to `add_argument`, but for `names`, which replace the field's own."""
+    return field(default=default, metadata={"metavar": metavar, "help": text, **more})
 
 
-def _file(text: str, *names: str, metavar: str | None = None) -> Any:
-    return _option("Reading the table", text, *names, metavar=metavar)
+def _repeated(metavar: str, text: str, **more: Any) -> Any:
+    return _option(metavar, f"{text} May be repeated.", action="append", **more)
 
 
-def _rows(text: str, *names: str, metavar: str | None = "COL") -> Any:
-    return _option("What is true of the rows", text, *names, metavar=metavar)
-
-
-def _folds(text: str, *names: str, metavar: str | None = None) -> Any:
-    return _option("Folds", text, *names, metavar=metavar)
-
-
-def _models(text: str, *names: str, metavar: str | None = None) -> Any:
-    return _option("Models", text, *names, metavar=metavar)
-
-
-def _output(text: str, *names: str, metavar: str | None = None) -> Any:
-    return _option("Scores and output", text, *names, metavar=metavar)
+def _flag(text: str) -> Any:
+    return field(default=False, metadata={"help": text, "action": "store_true"})
 
 
 @dataclass(frozen=True)
 class Source:
-    table: Annotated[str, typer.Argument(help="A CSV, Parquet, Feather or xlsx file; - is standard input.")]
-    sheet: Annotated[str | None, _file("The workbook's sheet.", metavar="NAME")] = None
-    separator: Annotated[str | None, _file("The character between fields.", metavar="CHAR")] = None
-    decimal: Annotated[str | None, _file("The decimal mark.", metavar="CHAR")] = None
-    encoding: Annotated[str | None, _file("Such as utf-8 or cp1252.", metavar="NAME")] = None
-    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, _file("Day or month first in 2/1/2024.")] = (
-        None
+    """Reading the table"""
+
+    table: str = _option(
+        "TABLE", "A CSV, Parquet, Feather or xlsx file; - is standard input.", names=["table"]
     )
-    header: Annotated[
-        bool | None, _file("Whether the first row names the columns.", "--header/--no-header")
-    ] = None
-    header_line: Annotated[int | None, _file("The header's line, from 1.", metavar="N")] = None
+    sheet: str | None = _option("NAME", "The workbook's sheet.")
+    separator: str | None = _option("CHAR", "The character between fields.")
+    decimal: str | None = _option("CHAR", "The decimal mark.")
+    encoding: str | None = _option("NAME", "Such as utf-8 or cp1252.")
+    date_order: str | None = _option(None, "Day or month first in 2/1/2024.", choices=["dmy", "mdy", "ymd"])
+    header: bool | None = field(
+        default=None, metadata={"help": "Whether a row names the columns.", "action": BooleanOptionalAction}
+    )
+    header_line: int | None = _option("N", "The header's line, from 1.", type=int)
 
 
 @dataclass(frozen=True)
 class Roles:
-    target: Annotated[
-        list[str] | None, _rows('What to predict; "last" is the last column. May be repeated.')
-    ] = None
-    group: Annotated[list[str] | None, _rows("Rows that belong together. May be repeated.")] = None
-    time: Annotated[list[str] | None, _rows("Order in time. May be repeated: year, month, day.")] = None
-    horizon: Annotated[str | None, _rows("How long a label takes to become known.", metavar="7d")] = None
-    weight: Annotated[str | None, _rows("Row weights, for fitting and scoring.")] = None
-    drop: Annotated[list[str] | None, _rows("Not a feature. May be repeated.")] = None
-    task: Annotated[
-        Literal["classification", "regression"] | None,
-        _rows("Where the target could be either.", metavar=None),
-    ] = None
-    positive: Annotated[str | None, _rows("The positive one of two classes.", metavar="LABEL")] = None
-    no_infer: Annotated[
-        bool, _rows("Do not look for groups, time order, copies or leaks.", "--no-infer", metavar=None)
-    ] = False
+    """What is true of the rows"""
+
+    target: list[str] | None = _repeated("COL", 'What to predict; "last" is the last column.')
+    group: list[str] | None = _repeated("COL", "Rows that belong together.")
+    time: list[str] | None = _repeated("COL", "Order in time: a date, or a year, a month and a day.")
+    horizon: str | None = _option("7d", "How long a label takes to become known.")
+    weight: str | None = _option("COL", "Row weights, for fitting and scoring.")
+    drop: list[str] | None = _repeated("COL", "Not a feature.")
+    task: Literal["classification", "regression"] | None = _option(
+        None, "Where the target could be either.", choices=["classification", "regression"]
+    )
+    positive: str | None = _option("LABEL", "The positive one of two classes.")
+    no_infer: bool = _flag("Do not look for groups, time order, copies or leaks.")
 
 
 @dataclass(frozen=True)
 class Folds:
-    cv: Annotated[
-        str | None,
-        _folds(
-            "A number of folds; loo, holdout, walk-forward, purged or spatial; or a fold file.", metavar="5"
-        ),
-    ] = None
-    test: Annotated[str | None, _folds("The share to set aside before anything else.", metavar="20%")] = None
-    seed: Annotated[int, _folds("Fixes the splits and the models. Default: 0.", metavar="N")] = 0
-    folds: Annotated[int | None, _folds("For walk-forward, purged and spatial.", metavar="N")] = None
-    repeats: Annotated[int | None, _folds("For k-fold and holdout.", metavar="N")] = None
-    no_shuffle: Annotated[bool, _folds("For k-fold: keep the rows' order.", "--no-shuffle")] = False
-    no_stratify: Annotated[bool, _folds("For k-fold: do not balance the target.", "--no-stratify")] = False
-    share: Annotated[str | None, _folds("For holdout: the share to validate on.", metavar="20%")] = None
-    window: Annotated[str | None, _folds("For walk-forward: train on this much only.", metavar="90d")] = None
-    period: Annotated[str | None, _folds("For walk-forward: each fold's calendar period.", metavar="1mo")] = (
-        None
+    """Folds"""
+
+    cv: str | None = _option(
+        "5", "A number of folds; loo, holdout, walk-forward, purged or spatial; or a fold file."
     )
-    embargo: Annotated[str | None, _folds("For purged: time left out after each fold.", metavar="3d")] = None
-    space: Annotated[tuple[str, str] | None, _folds("For spatial: the coordinates.", metavar="X Y")] = None
-    size: Annotated[float | None, _folds("For spatial: a block's side.", metavar="LENGTH")] = None
-    buffer: Annotated[float | None, _folds("For spatial: the gap around validation.", metavar="LENGTH")] = (
-        None
-    )
+    test: str | None = _option("20%", "The share to set aside before anything else.")
+    seed: int = _option("N", "Fixes the splits and the models. Default: 0.", 0, type=int)
+    folds: int | None = _option("N", "For walk-forward, purged and spatial.", type=int)
+    repeats: int | None = _option("N", "For k-fold and holdout.", type=int)
+    no_shuffle: bool = _flag("For k-fold: keep the rows' order.")
+    no_stratify: bool = _flag("For k-fold: do not balance the target.")
+    share: str | None = _option("20%", "For holdout: the share to validate on.")
+    window: str | None = _option("90d", "For walk-forward: train on this much only.")
+    period: str | None = _option("1mo", "For walk-forward: each fold's calendar period.")
+    embargo: str | None = _option("3d", "For purged: time left out after each fold.")
+    space: list[str] | None = _option(("X", "Y"), "For spatial: the coordinates.", nargs=2)
+    size: float | None = _option("LENGTH", "For spatial: a block's side.", type=float)
+    buffer: float | None = _option("LENGTH", "For spatial: the gap around validation.", type=float)
 
 
 @dataclass(frozen=True)
 class Models:
-    model: Annotated[
-        list[str] | None,
-        _models(
-            "baseline, linear, trees or FILE.py:NAME. May be repeated. Default: the first three.",
-            metavar="NAME",
-        ),
-    ] = None
-    tune: Annotated[bool, _models("Tune the built-in models, nested.", "--tune")] = False
-    final: Annotated[bool, _models("Score the winner on the test set.", "--final")] = False
-    learning_curve: Annotated[bool, _models("The winner's score by training size.", "--learning-curve")] = (
-        False
+    """Models"""
+
+    model: list[str] | None = _repeated(
+        "NAME", "baseline, linear, trees or FILE.py:NAME. Default: the first three."
     )
-    validation_curve: Annotated[
-        str | None, _models("The winner's score by one parameter.", metavar="NAME=1,10,100")
-    ] = None
-    permutations: Annotated[int | None, _models("Test the winner against N shuffles.", metavar="N")] = None
-    jobs: Annotated[int | None, _models("Cores to use. Default: all.", metavar="N")] = None
-    store: Annotated[Path | None, _models("Keep finished work here, and resume.", metavar="DIR")] = None
-    scheduler: Annotated[str | None, _models("Fit on this Dask cluster.", metavar="ADDRESS")] = None
+    tune: bool = _flag("Tune the built-in models, nested.")
+    final: bool = _flag("Score the winner on the test set.")
+    learning_curve: bool = _flag("The winner's score by training size.")
+    validation_curve: str | None = _option("NAME=1,10,100", "The winner's score by one parameter.")
+    permutations: int | None = _option("N", "Test the winner against N shuffles.", type=int)
+    jobs: int | None = _option("N", "Cores to use. Default: all.", type=int)
+    store: Path | None = _option("DIR", "Keep finished work here, and resume.", type=Path)
+    scheduler: str | None = _option("ADDRESS", "Fit on this Dask cluster.")
 
 
 @dataclass(frozen=True)
 class Output:
-    metric: Annotated[list[str] | None, _output("May be repeated; the first decides.", metavar="NAME")] = None
-    interval: Annotated[Literal["default", "corrected_t"], _output("The kind of interval.")] = "default"
-    by: Annotated[str | None, _output("Also score within each value of this column.", metavar="COL")] = None
-    predictions: Annotated[Path | None, _output("Write the winner's predictions.", metavar="OUT.csv")] = None
-    report: Annotated[Path | None, _output("Write a report.", metavar="OUT.html")] = None
-    json: Annotated[bool, _output("Print one JSON object.", "--json")] = False
+    """Scores and output"""
+
+    metric: list[str] | None = _repeated("NAME", "The first decides.")
+    interval: Literal["default", "corrected_t"] = _option(
+        None, "The kind of interval.", "default", choices=["default", "corrected_t"]
+    )
+    by: str | None = _option("COL", "Also score within each value of this column.")
+    predictions: Path | None = _option("OUT.csv", "Write the winner's predictions.", type=Path)
+    report: Path | None = _option("OUT.html", "Write a report.", type=Path)
+    json: bool = _flag("Print one JSON object.")
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Findings"""
+
+    json: bool = _flag("Print one JSON object.")
+    fail_on: str | None = _option("leak", "Exit with 1 on such a finding.")
+
+
+@dataclass(frozen=True)
+class FoldFile:
+    """The fold file"""
+
+    out: Path = _option("FOLDS.csv", "The file to write.", type=Path, required=True, names=["-o", "--out"])
+    id: str | None = _option("COL", "Key the rows by this column.")
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Predictions made elsewhere"""
+
+    cv: str = _option("FOLDS.csv", "The fold file that they follow.", required=True)
+    files: list[str] = _repeated(
+        "PREDICTIONS.csv", "A model's.", required=True, names=["--from"], dest="files"
+    )
+
+
+@dataclass(frozen=True)
+class Saved:
+    """What was saved"""
+
+    folder: Path = _option("DIR", "A saved result, or a store.", type=Path, names=["folder"])
+    out: Path | None = _option("OUT.html", "Write a report too.", type=Path, names=["-o", "--out"])

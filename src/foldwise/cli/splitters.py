@@ -26,7 +26,9 @@ def choose_cv(options: Folds) -> Any:
     }
     kind = options.cv and options.cv.casefold().replace("_", "-").replace("leave-one-out", "loo")
     if kind and kind.lstrip("-").isdecimal():
-        given["folds"], kind = int(kind), None
+        if given.setdefault("folds", int(kind)) != int(kind):
+            raise InputError(f"--cv is {kind} and --folds is {given['folds']}. Leave one of them out.")
+        kind = None
     if kind is None and given.keys() <= {"folds"}:
         return given.get("folds")
     kind = kind or max(_OPTIONS, key=lambda each: len(given.keys() & set(_OPTIONS[each])))

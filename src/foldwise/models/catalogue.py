@@ -1,12 +1,14 @@
 """The models by name, and the grid that tunes each."""
 
+from importlib import import_module
 from typing import Any
 
 from scipy import sparse
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from foldwise.data import Data
 from foldwise.errors import InputError
-from foldwise.models.kinds import Columns
+from foldwise.models.kinds import Columns, identifiers
 from foldwise.text import quote, suggestion
 
 NAMES = ("baseline", "linear", "trees")
@@ -24,17 +26,27 @@ _TUNED = {"baseline": (), "linear": ("alpha", "C"), "trees": ("max_leaf_nodes", 
 def builtin(name: str, data: Data) -> Any:
     """An unfitted estimator for this table and task. With no column to learn from, it is the baseline."""
     _check(name)
-    from foldwise.models import pipelines  # scikit-learn is slow to import
-
     assert data.truth is not None
+    baseline = DummyRegressor() if data.truth.task == "regression" else DummyClassifier()
     if name == "baseline":
-        return pipelines.baseline(data.truth)
+        return baseline
+    module = import_module(
+        f"foldwise.models.{name}"
+    )  # each needs parts of scikit-learn that are slow to import
     if sparse.issparse(data.X):
-        return pipelines.on_sparse(name, data)
+        return module.on_sparse(data)
     columns = Columns.of(data)
-    if not columns.used:
-        return pipelines.baseline(data.truth)
-    return (pipelines.linear if name == "linear" else pipelines.trees)(columns, data)
+    return module.on_table(columns, data) if columns.used else baseline
+
+
+def left_out(data: Data) -> list[Any]:
+    """The names of the identifiers that `linear` and `trees` do not read."""
+    if sparse.issparse(data.X):
+        return []
+    columns = Columns.of(data)
+    return identifiers(
+        columns.frame.iloc[:, [at for at in range(columns.frame.shape[1]) if at not in columns.used]]
+    )
 
 
 def grid(name: str, model: Any) -> dict[str, list[float]]:

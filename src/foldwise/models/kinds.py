@@ -9,7 +9,6 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 from pandas.api import types
-from scipy import sparse
 
 from foldwise.data import Data
 from foldwise.data.dates import ORDERS, AmbiguousDatesError, DateOrder, is_date, parse_dates
@@ -64,8 +63,6 @@ class Columns:
 
 def identifiers(frame: Any) -> list[Any]:
     """The names of the columns that only tell rows apart: row counters and unique codes."""
-    if sparse.issparse(frame):
-        return []
     return [
         name for name, values in as_frame(frame).items() if _is_readable(values) and _is_identifier(values)
     ]

@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, TransformerMixin, clone
-from sklearn.decomposition import TruncatedSVD
 from sklearn.dummy import DummyClassifier
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import FunctionTransformer
 
 from foldwise.data import Array
 from foldwise.data.dates import DateOrder, parse_dates
@@ -28,13 +25,11 @@ def _tidy(values: pd.Series, kind: Kind, order: DateOrder | None) -> pd.Series:
         dates = parse_dates(values, order)
         return pd.Series(pd.NaT, values.index) if dates is None else dates
     if kind == "number":
-        numbers = values.dt.total_seconds() if values.dtype.kind == "m" else values
-        return pd.Series(finite(numbers.to_numpy(float, na_value=np.nan)))
+        numbers = (values.dt.total_seconds() if values.dtype.kind == "m" else values).to_numpy(
+            float, na_value=np.nan
+        )
+        return pd.Series(np.where(np.isinf(numbers), np.nan, numbers))
     return values.astype("string").fillna("").astype(object)
-
-
-def finite(values: Array) -> Array:
-    return np.where(np.isinf(values), np.nan, values)
 
 
 def calendar(dates: pd.DataFrame, parts: tuple[str, ...]) -> Array:
@@ -53,44 +48,6 @@ def _part(dates: pd.DatetimeIndex, part: str) -> Array:
 
 def dense(matrix: Any) -> Any:
     return matrix.toarray()
-
-
-class Words(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """TF-IDF of the words in two or more training texts, or that many `topics` of it as a dense array.
-
-    scikit-learn's own steps fail on a fold that has no such word, or fewer words than topics.
-    """
-
-    def __init__(self, unspaced: bool = False, topics: int | None = None) -> None:
-        self.unspaced = unspaced
-        self.topics = topics
-
-    def fit(self, X: Any, y: Any = None) -> "Words":
-        self.fit_transform(X)
-        return self
-
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
-        tokens = {"analyzer": "char", "ngram_range": (1, 2)} if self.unspaced else {"token_pattern": r"\w+"}
-        self.steps_ = [TfidfVectorizer(min_df=2, sublinear_tf=True, **tokens)]
-        try:
-            words = self.steps_[0].fit_transform(X)
-        except ValueError:
-            self.steps_ = []
-            return self.transform(X)
-        if self.topics is None:
-            return words
-        few = words.shape[1] <= self.topics
-        self.steps_.append(FunctionTransformer(dense) if few else topics(self.topics))
-        return self.steps_[1].fit_transform(words)
-
-    def transform(self, X: Any) -> Any:
-        for step in self.steps_:
-            X = step.transform(X)
-        return X if self.steps_ else np.zeros((len(X), 1))
-
-
-def topics(count: int) -> TruncatedSVD:
-    return TruncatedSVD(count, n_iter=2, random_state=0)
 
 
 class ZeroEmpty(TransformerMixin, BaseEstimator):  # type: ignore[misc]

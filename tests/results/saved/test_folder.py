@@ -14,10 +14,9 @@ from sklearn.model_selection import ShuffleSplit
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from typer.testing import CliRunner
 
 import foldwise as fw
-from foldwise.cli import app
+from tests.cli.runner import invoke
 from tests.samples import numbers
 from tests.store.models import assert_same
 
@@ -41,7 +40,7 @@ CASES = {
 
 
 def command(*words, status=0):
-    done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    done = invoke(words)
     assert done.exit_code == status, done.output
     return done.output
 
@@ -182,6 +181,6 @@ def test_a_dateutil_time_zone_comes_back_by_its_name(tmp_path):
 
 
 def test_printing_a_saved_result_imports_no_plotting():
-    code = "import sys; from foldwise.cli import app; app(sys.argv[1:], standalone_mode=False)\n"
+    code = "import sys; from foldwise.cli import main; assert main() == 0\n"
     code += "assert not {'matplotlib', 'jinja2'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code, "report", SAMPLES / "result-1"], check=True)

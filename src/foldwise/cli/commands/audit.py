@@ -1,25 +1,22 @@
 """`foldwise audit`."""
 
-import typer
-
 from foldwise.cli import outcome
 from foldwise.cli.opening import open_study
-from foldwise.cli.options import Folds, Roles, Source
+from foldwise.cli.options import Findings, Folds, Roles, Source
 from foldwise.cli.remedies import as_options
 from foldwise.errors import InputError
 from foldwise.report import phrases, terminal
 from foldwise.text import quote
 
 
-def audit(source: Source, roles: Roles, folding: Folds, as_json: bool, fail_on: str | None) -> None:
-    if fail_on not in (None, "leak"):
-        raise InputError(f"--fail-on is {quote(fail_on)}. Use --fail-on leak, or leave it out.")
+def audit(source: Source, roles: Roles, folding: Folds, findings: Findings) -> int:
+    if findings.fail_on not in (None, "leak"):
+        raise InputError(f"--fail-on is {quote(findings.fail_on)}. Use --fail-on leak, or leave it out.")
     study = open_study(source, roles, folding)
     found = study.audit()
-    if as_json:
+    if findings.json:
         print(outcome.as_json(outcome.study_fields(study.data, study.plan, found)))
     else:
         setting = terminal.paragraph(phrases.setting(study.data, study.plan))
         print(terminal.join(setting, found.text(as_options)))
-    if fail_on and found.leaks:
-        raise typer.Exit(1)
+    return 1 if findings.fail_on and found.leaks else 0

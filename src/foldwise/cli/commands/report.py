@@ -1,8 +1,6 @@
 """`foldwise report`."""
 
-from pathlib import Path
-
-from foldwise.cli.options import Output
+from foldwise.cli.options import Output, Saved
 from foldwise.cli.outcome import Outcome, show
 from foldwise.cli.remedies import as_options
 from foldwise.cli.writing import require_writable
@@ -10,12 +8,13 @@ from foldwise.results import Comparison
 from foldwise.results.saved.stored import Unfinished, load_with_test
 
 
-def report(folder: Path, out: Path | None) -> None:
+def report(saved: Saved) -> None:
+    out = saved.out
     if out:
         from foldwise.report.markup import page_path
 
         require_writable([page_path(out)], [])
-    shown, test = load_with_test(folder)
+    shown, test = load_with_test(saved.folder)
     if isinstance(shown, Unfinished):
         print(shown)
         if out:

@@ -76,7 +76,7 @@ def _assumptions(data: Data, chosen: dict[str, Any]) -> list[str]:
         notes.append(
             "The target's few whole numbers are taken as classes. For quantities, use --task regression."
         )
-    if {"linear", "trees"} & chosen.keys() and (left_out := builtins.identifiers(data.X)):
+    if {"linear", "trees"} & chosen.keys() and (left_out := builtins.left_out(data)):
         notes.append(f"The built-in models leave out identifiers: {listed(map(quote, left_out))}.")
     return notes
 

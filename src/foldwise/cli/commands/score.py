@@ -5,19 +5,19 @@ from pathlib import Path
 from foldwise import tables
 from foldwise.cli.console import say
 from foldwise.cli.opening import open_study
-from foldwise.cli.options import Folds, Output, Roles, Source
+from foldwise.cli.options import Folds, Output, Roles, Scored, Source
 from foldwise.cli.outcome import Outcome, check_output, show
 from foldwise.errors import InputError
 from foldwise.results import Comparison
 from foldwise.text import quote
 
 
-def score(source: Source, roles: Roles, cv: str, files: list[str], output: Output) -> None:
-    study = open_study(source, roles, Folds(cv=cv), interval=output.interval)
-    check_output(output, study, [source.table, cv, *files])
-    stems = [Path(file).stem for file in files]
+def score(source: Source, roles: Roles, scored: Scored, output: Output) -> None:
+    study = open_study(source, roles, Folds(cv=scored.cv), interval=output.interval)
+    check_output(output, study, [source.table, scored.cv, *scored.files])
+    stems = [Path(file).stem for file in scored.files]
     results = {}
-    for file, stem in zip(files, stems, strict=True):
+    for file, stem in zip(scored.files, stems, strict=True):
         reading = tables.read(file)
         say(reading.account)
         name = stem if stems.count(stem) == 1 else file
