@@ -94,8 +94,9 @@ def _priced(finding: Finding, suspect: Suspect, model: QuickModel) -> Finding | 
     blind = 0.5 if model.metric == "roc_auc" else 0
     gap = leaky - max(honest, blind)  # a score that is no better than a blind guess flatters nobody
     least = thresholds.NOTICEABLE if suspect.grade == "strong" else thresholds.COSTLY
-    leak = suspect.grade != "remark" and (gap >= least or suspect.code == "target-leak")
-    if (suspect.grade == "faint" and not leak) or (suspect.dismissible and gap < thresholds.TRIFLING):
+    costly = gap >= least or suspect.code == "target-leak"
+    leak = costly and suspect.grade != "remark" and not suspect.recurring
+    if (suspect.grade == "faint" and not costly) or (suspect.dismissible and gap < thresholds.TRIFLING):
         return None
     ignored = "on folds that ignore this" if suspect.group or suspect.time else "as it stands"
     price = f"A quick model's {model.metric} is {leaky:z.2f} {ignored}, and {honest:z.2f} {suspect.honest}."

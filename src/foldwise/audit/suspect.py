@@ -37,6 +37,7 @@ class Suspect:
     honest: str = ""  # that way, in words that follow a score: 'by "customer"'
     rows: Array | None = None  # the only rows that the evidence covers
     unseen: tuple[int, ...] = ()  # columns that the quick model sees on neither side
+    recurring: bool = False  # its levels will come again in new rows, so what it costs is no leak
     dismissible: bool = False  # not worth telling if the quick model finds that it costs next to nothing
 
     @property

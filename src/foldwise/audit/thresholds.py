@@ -1,4 +1,4 @@
-"""Every threshold of the checks. `python -m benchmarks.audit` measures what they come to."""
+"""The thresholds of the evidence. `python -m benchmarks.audit` measures what they come to."""
 
 FEWEST_ROWS = 20  # in which anything is looked for
 CHANCE = 1e-3  # the p-value under which a column's tie to the target is no accident

@@ -200,6 +200,13 @@ def test_a_code_beside_its_own_encoding_is_a_category(name):
     assert not inferred(table.join(ENCODINGS[name](table["z"], table["y"]).add_prefix("e"))).findings
 
 
+def test_a_states_own_numbers_are_not_reported_apart_from_the_state():
+    table = with_levels("state", "k{}".format, smooth=False)
+    means = table.groupby("state")["y"].transform("mean")
+    found = audited(table.assign(mean=means, area=table.groupby("state")["b"].transform("first")))
+    assert [(each.columns, each.leak) for each in found] == [(("state",), False)]
+
+
 def test_a_one_hot_block_neither_makes_an_entity_nor_hides_one():
     table = with_levels("z", lambda level, _: level, smooth=False).sort_values("z")
     assert not audited(table.join(pd.get_dummies(table["z"], prefix="z")))

@@ -8,6 +8,7 @@ import pandas as pd
 from foldwise.audit import thresholds
 from foldwise.audit.suspect import Suspect
 from foldwise.audit.table import names
+from foldwise.audit.table.numeric import coded
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
 
@@ -76,5 +77,6 @@ def _block_size(places: Array) -> float | None:
 
 
 def _cells(places: Array, size: float) -> Array:
-    across, up = (pd.factorize(each, use_na_sentinel=False)[0] for each in np.floor(places / size).T)
-    return np.asarray(pd.factorize(across * (up.max() + 1) + up)[0])
+    """The blocks of `fw.spatial`, but for places that may be missing."""
+    across, up = map(coded, np.floor(np.round(places / size, 9)).T)
+    return coded(across * (up.max() + 1) + up)

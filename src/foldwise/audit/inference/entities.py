@@ -37,6 +37,7 @@ def find(view: TableView, rows: Array, time_columns: list[int]) -> list[Suspect]
     taken = [at for at, name in enumerate(view.names) if str(name) in declared.names] if declared else []
     sources = candidates.find(view, rows, [*time_columns, *taken])
     entities = [entity for each in sources if (entity := _measure(view, each, rows))]
+    entities = [each for each in entities if not _is_attribute(view, each, entities, rows)]
     known = [declared.codes] if declared else []
     found: list[Suspect] = []
     for entity in sorted(entities, key=lambda each: _rank(each, entities, rows), reverse=True):
@@ -52,6 +53,14 @@ def find(view: TableView, rows: Array, time_columns: list[int]) -> list[Suspect]
         known.append(entity.codes)
         found.append(_suspect(view, entity, time_columns))
     return found
+
+
+def _is_attribute(view: TableView, entity: _Entity, entities: list[_Entity], rows: Array) -> bool:
+    """Whether it is a number with just the levels of a label, as a state's area has. The label says more."""
+    if entity.source.marked or _is_label(view, entity.source.at):
+        return False
+    labels = (each for each in entities if each.levels == entity.levels and _is_label(view, each.source.at))
+    return any(statistics.nested(each.codes[rows], entity.codes[rows]) for each in labels)
 
 
 def _rank(entity: _Entity, entities: list[_Entity], rows: Array) -> tuple[float, ...]:
@@ -171,11 +180,12 @@ def _suspect(view: TableView, entity: _Entity, time_columns: list[int]) -> Suspe
         noun = f"{plain(label)} {part.place}"
         how = f"put the {part.place} in a column of its own and give that as group="
     panel, sure = _panel(view, entity.codes, time_columns), entity.source.marked
+    category = names.names_category(view.names[at])
     claim = f"Rows belong together by {called}" if sure else f"Rows that share {called} are alike"
     return Suspect(
         "group",
         (label,),
-        "remark" if entity.grade == "weak" and names.names_category(view.names[at]) else entity.grade,
+        "remark" if entity.grade == "weak" and category else entity.grade,
         f"{claim}{_example(view, entity.source)}: {listed(filter(None, signs))}.{panel}",
         f"If new rows will bring new values, {how}.",
         None if part else fix,
@@ -185,6 +195,7 @@ def _suspect(view: TableView, entity: _Entity, time_columns: list[int]) -> Suspe
         honest=f"by {called}",
         # A category's own effect is no leak. What counts is whether the other columns give its level away.
         unseen=(at, *entity.encodings.tolist()) if not sure and _is_label(view, at) else (),
+        recurring=category and entity.grade != "strong",
         dismissible=not (sure or panel or entity.many_small),
     )
 
