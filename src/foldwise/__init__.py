@@ -8,7 +8,7 @@ from foldwise.errors import FitError, FoldwiseError, InputError, StoreWarning
 if TYPE_CHECKING:
     from foldwise.metrics import metric
     from foldwise.plan import Plan
-    from foldwise.procedures.grid import tune
+    from foldwise.procedures.tuning.grid import tune
     from foldwise.results import Comparison, Finding, Result
     from foldwise.results.saved import Unfinished, load
     from foldwise.splits import holdout, kfold, leave_one_out, purged, spatial, walk_forward
@@ -44,7 +44,7 @@ __all__ = [
 _HOMES = {
     "metrics": ["metric"],
     "plan": ["Plan"],
-    "procedures.grid": ["tune"],
+    "procedures.tuning.grid": ["tune"],
     "results": ["Comparison", "Finding", "Result"],
     "results.saved": ["Unfinished", "load"],
     "splits": ["holdout", "kfold", "leave_one_out", "purged", "spatial", "walk_forward"],

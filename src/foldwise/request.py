@@ -99,9 +99,11 @@ class Request:
         return splits if self.training == "none" else np.concatenate([splits, splits + len(self.splits)])
 
     def folds(self) -> Iterator[Fold]:
+        rows = self.scored.rows
         for splits in self.twins:
-            at = self.scored.positions(self.segments(splits))
-            yield Fold(splits, self.plan.train(self.splits[splits[0]]), self.scored.rows[at], at)
+            alone = len(self.twins) == 1
+            at = np.arange(len(rows)) if alone else self.scored.positions(self.segments(splits))
+            yield Fold(splits, self.plan.train(self.splits[splits[0]]), rows if alone else rows[at], at)
 
     @cached_property
     def twins(self) -> list[Array]:
@@ -122,6 +124,9 @@ class Request:
     def paste(self, whole: Predictions, tile: Tile, part: Predictions) -> None:
         """Put a tile's answers, values included, in their place among this request's."""
         whole.absorb(tile, part)
+        if not whole.values and all(map(np.array_equal, tile, self.whole)) and part.succeeded.all():
+            whole.values = dict(part.values)
+            return
         segments = self.segments(tile.splits)
         everywhere = self.scored.positions(segments)
         for position, succeeded in enumerate(part.succeeded):

@@ -17,10 +17,10 @@ from foldwise.procedures import curves, permutation
 from foldwise.procedures.contest import enter_all
 from foldwise.procedures.entry import Entry, enter
 from foldwise.procedures.explain import explain
-from foldwise.procedures.grid import tune
 from foldwise.procedures.looks import Looks
-from foldwise.procedures.outside import score_outside
+from foldwise.procedures.outside.scoring import score_outside
 from foldwise.procedures.runner import Runner
+from foldwise.procedures.tuning.grid import tune
 from foldwise.procedures.validation import validate
 from foldwise.report import phrases, terminal
 from foldwise.results import Comparison, Curve, Explanation, PermutationTest, Result

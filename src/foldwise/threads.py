@@ -1,18 +1,14 @@
 """One thread budget across folds, BLAS, OpenMP and the models' own `n_jobs`."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib.externals.loky import cpu_count
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 _granted: ContextVar[int | None] = ContextVar("granted threads", default=None)
 
@@ -49,16 +45,6 @@ def limit(api: str, threads: int | None) -> Iterator[None]:
     finally:
         for pool, count in before:
             pool.set_num_threads(count)
-
-
-def spread(function: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-    """Map NumPy work over the granted threads, in order, with BLAS on one thread in each."""
-    workers = min(granted() or cores(), len(items))
-    with limit("blas", 1):
-        if workers <= 1:
-            return [function(item) for item in items]
-        with ThreadPoolExecutor(workers) as pool:
-            return list(pool.map(function, items))
 
 
 @lru_cache(maxsize=2)

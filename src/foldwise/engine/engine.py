@@ -5,23 +5,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-import narwhals as nw
 import numpy as np
 
 from foldwise import threads
 from foldwise.data import Array
+from foldwise.engine.failures import describe_failure
 from foldwise.engine.local.lanes import run_in_lanes
 from foldwise.engine.local.workers import Worker
 from foldwise.engine.scoring import Scorer, scores_of
 from foldwise.engine.warned import merged_warnings
 from foldwise.errors import FitError
-from foldwise.predictions import Cell, Failure, Predictions
+from foldwise.predictions import Predictions
 from foldwise.request import Request
 from foldwise.shortcuts import SHORTCUTS, Job, Shortcut, serve
 from foldwise.shortcuts.serve import Done, Execute
-from foldwise.text import listed, plain, quote
 
 if TYPE_CHECKING:
     from foldwise.engine.dask.cluster import Cluster
@@ -101,23 +100,3 @@ class Engine:
         except KeyboardInterrupt:
             Worker.dismiss_idle()
             raise
-
-
-def describe_failure(request: Request, cell: Cell, failure: Failure) -> str:
-    repeat, fold = request.plan.locate(request.splits[cell[1]])
-    where = f"fold {fold}" + (f" of repeat {repeat}" if len(request.plan.rounds) > 1 else "")
-    cause = "\n".join(map(plain, str(failure.error).strip().splitlines())).rstrip(".")
-    params = ", ".join(f"{name}={plain(value)}" for name, value in request.candidates[cell[0]].params.items())
-    return (
-        f"The model{f' with {params}' if params else ''} failed to {failure.stage} in {where}: "
-        f"{type(failure.error).__name__}: {cause}. {_remedy(request.data.X, cause)}"
-    )
-
-
-def _remedy(X: Any, cause: str) -> str:
-    table = nw.from_native(X, eager_only=True, pass_through=True)
-    schema = table.schema if table is not X else {}
-    texts = [name for name, kind in schema.items() if kind in (nw.String, nw.Categorical, nw.Enum)]
-    if texts and "convert string" in cause:
-        return f"Encode {listed(map(quote, texts))} in a pipeline, or leave text columns out with drop=."
-    return "Mend the model, or the rows that it cannot take."

@@ -29,7 +29,7 @@ from foldwise.model_selection.search import (
 )
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.predictions import Predictions, Tile
-from foldwise.procedures.nested import nested
+from foldwise.procedures.tuning.nested import nested
 from foldwise.request import Request
 
 

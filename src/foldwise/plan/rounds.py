@@ -80,10 +80,12 @@ class Partition(Round):
     def validations(self, folds: Array) -> Segments:
         if len(folds) <= _FEW_FOLDS:
             return super().validations(folds)
-        sizes = self.validation_sizes()
-        used = np.argsort(self.labels, kind="stable")[len(self.labels) - sizes.sum() :]
-        every = Segments.sized(used, sizes)
-        return every if np.array_equal(folds, np.arange(self.count)) else every.select(folds)
+        places = np.full(self.count + 1, -1, label_type(len(folds)))  # the last takes the label -1
+        places[folds] = np.arange(len(folds))
+        owners = places[self.labels]
+        rows = np.flatnonzero(owners >= 0)
+        owners = owners[rows]
+        return Segments.sized(rows[np.argsort(owners, kind="stable")], np.bincount(owners, None, len(folds)))
 
     def train_sizes(self) -> Array:
         sizes = self.validation_sizes()

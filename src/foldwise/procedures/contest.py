@@ -9,7 +9,7 @@ from foldwise.data import Data
 from foldwise.errors import InputError
 from foldwise.plan import Plan
 from foldwise.procedures.entry import Entry, decided, enter
-from foldwise.procedures.grid import untuned
+from foldwise.procedures.tuning.grid import untuned
 from foldwise.text import counted
 
 

@@ -103,7 +103,7 @@ def _turns(data: Data, train: Array) -> Array:
     at random, with the classes in step so that the smallest set has them all.
     """
     if data.time:
-        return -pd.factorize(data.time.ticks[train], sort=True)[0]
+        return np.asarray(-pd.factorize(data.time.ticks[train], sort=True)[0])
     assert data.truth is not None
     units = pd.factorize(data.group.codes[train], sort=True)[0] if data.group else np.arange(len(train))
     classes = np.zeros(units.max() + 1, np.intp)

@@ -15,7 +15,7 @@ from foldwise.errors import InputError
 from foldwise.metrics import Batch, Metric, choose_metrics, require_direction
 from foldwise.plan import Plan
 from foldwise.predictions import Output, Predictions, Tile
-from foldwise.procedures.grid import Tuned, predictors, untuned
+from foldwise.procedures.tuning.grid import Tuned, predictors, untuned
 from foldwise.request import Request
 from foldwise.text import plain
 

@@ -5,7 +5,7 @@ from collections import Counter
 from foldwise.engine import Engine
 from foldwise.procedures.entry import Entry
 from foldwise.procedures.limits import require_nestable
-from foldwise.procedures.tuning import tuning_plan
+from foldwise.procedures.tuning.search import tuning_plan
 from foldwise.request import Request
 from foldwise.results import Explanation
 from foldwise.shortcuts import Refit, claims

@@ -9,9 +9,9 @@ import numpy as np
 from foldwise.engine import Engine
 from foldwise.errors import InputError
 from foldwise.procedures.entry import Entry
-from foldwise.procedures.grid import MOST_CANDIDATES
 from foldwise.procedures.limits import require_room_for_shuffles
 from foldwise.procedures.shuffles import Shuffler
+from foldwise.procedures.tuning.grid import MOST_CANDIDATES
 from foldwise.procedures.validation import answer
 from foldwise.request import Request
 from foldwise.results import PermutationTest

@@ -1,15 +1,24 @@
 """Shuffling the target as far as the study's groups, time and folds allow."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from foldwise.data import Array, Data
 from foldwise.metrics.base import ratio
 from foldwise.plan import Plan, Segments
+from foldwise.shortcuts.base import TILE_BYTES
 
 _ENOUGH = 5  # groups of one size, for them to trade among themselves alone
+
+
+class _Local(dict[int, Array]):
+    """A cache that does not travel to other processes."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Local, ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +33,7 @@ class Shuffler:
     # Where all of a group has one target, any two groups can trade: each is then one of its rows.
     spokesmen: Array | None
     how: str
+    unscored: _Local = field(default_factory=_Local)  # a shuffle is asked for twice: to fit, and to score
 
     @classmethod
     def of(cls, data: Data, plan: Plan) -> "Shuffler":
@@ -55,6 +65,13 @@ class Shuffler:
 
     def order(self, number: int) -> Array:
         """The row whose target each row takes, in the shuffle of this number."""
+        if (order := self.unscored.pop(number, None)) is None:
+            order = self._drawn(number)
+            if len(self.unscored) * order.nbytes < TILE_BYTES:
+                self.unscored[number] = order
+        return order
+
+    def _drawn(self, number: int) -> Array:
         random, members = np.random.default_rng((self.seed, number)), self.members
         donors = np.empty(len(members), np.intp)
         donors[self._pooled] = np.argsort(self.pools + random.random(len(members)))

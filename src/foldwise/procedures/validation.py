@@ -8,8 +8,8 @@ from foldwise.errors import FitError
 from foldwise.metrics import Batch
 from foldwise.predictions import Predictions
 from foldwise.procedures.entry import Entry
-from foldwise.procedures.grid import Tuned
-from foldwise.procedures.tuning import Search
+from foldwise.procedures.tuning.grid import Tuned
+from foldwise.procedures.tuning.search import Search
 from foldwise.request import Fit, Request
 from foldwise.results import Result
 from foldwise.results.evidence import Evidence

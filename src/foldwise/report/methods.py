@@ -101,7 +101,7 @@ def _scoring(subject: Subject) -> Iterator[str]:
 
 def _uncertainty(subject: Subject) -> Iterator[str]:
     result = subject.result
-    if result.evidence.interval == "corrected_t" and np.isfinite(subject.score.folds).sum() > 1:
+    if result.evidence.interval == "corrected_t" and subject.score.sd > 0:
         yield "The 95% intervals are corrected resampled t intervals (Nadeau and Bengio, 2003)."
     elif np.isfinite(subject.score.low):
         units = "groups" if result.data.group else "rows"

@@ -70,7 +70,7 @@ def _predict(
         rows = fold.train if number and tile.training == "all" else fold.rows[call]
         for output, values in fitted.predict(tile.data.X, rows, tile.outputs).items():
             _require_finite(output, values, len(rows))
-            predictions.write(output, position, fold.at[call], values)
+            predictions.write(output, position, call if len(tile.twins) == 1 else fold.at[call], values)
 
 
 def _fail(

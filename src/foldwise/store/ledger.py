@@ -28,6 +28,8 @@ class _Place(NamedTuple):
 
 
 class Ledger:
+    name = "store"  # in `Predictions.served`
+
     def __init__(self, store: Store, keys: Keys, request: Request, data: bytes) -> None:
         self.store, self.keys, self.data = store, keys, data.hex()
         self.folder = store.path / "pieces" / self.data
@@ -57,7 +59,7 @@ class Ledger:
             with self._reading(path):
                 for candidates, splits in by_candidate.items():
                     self._copy(path, candidates, np.array(splits), tile, found)
-        found.served["store"] = int(found.answered.sum())
+        found.served[self.name] = int(found.answered.sum())
         return found if found.answered.any() else None
 
     def keep(self, tile: Request, part: Predictions, asked: tuple[Output, ...]) -> None:

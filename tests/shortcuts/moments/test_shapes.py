@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from foldwise.engine import Engine
 from foldwise.plan import Partition
 from foldwise.predictions import Tile
-from foldwise.procedures.nested import nested
+from foldwise.procedures.tuning.nested import nested
 from foldwise.shortcuts import Refit, base
 from foldwise.shortcuts.moments import family, fits, tall
 from foldwise.shortcuts.moments.sums.measure import Measurer

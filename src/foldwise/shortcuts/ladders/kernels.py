@@ -16,6 +16,7 @@ from foldwise.fitting import fit
 from foldwise.request import Fold, Request
 from foldwise.shortcuts.base import Declined
 from foldwise.shortcuts.ladders.ladder import Ladder, Rung, models, names
+from foldwise.shortcuts.spread import spread
 
 _KNOWN = names("C cache_size coef0 degree gamma kernel max_iter shrinking tol verbose")
 _LARGEST_EXPONENT = 1e5  # of gamma x a row's squared length, above which the kernel loses digits
@@ -70,8 +71,8 @@ class SharedKernel(Ladder):
             model.kernel = lambda *_: outer
             return Rung(position, fitted.predict(unread, fold.rows, tile.outputs), fitted.notes)
 
-        positions = range(len(steps))
-        return threads.spread(solve, positions) if (threads.granted() or 1) > 1 else map(solve, positions)
+        # With no grant, the caller has asked for one fit at a time.
+        return spread(solve, range(len(steps)), inner.size * len(steps) if threads.granted() else 0)
 
 
 def _require_support(tile: Request, sample: Array) -> None:

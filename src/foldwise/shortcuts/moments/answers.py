@@ -7,8 +7,8 @@ from foldwise.predictions import Predictions
 from foldwise.request import Request
 from foldwise.shortcuts.moments.models.base import Fitted, Model
 from foldwise.shortcuts.moments.pieces import CACHED, Piece, pieces
-from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.table.table import Table
+from foldwise.shortcuts.spread import spread
 
 _REFUSED = "moments: some folds were refitted, since the model would fail, warn or lose digits on them"
 

@@ -11,7 +11,6 @@ from foldwise.request import Request
 from foldwise.shortcuts.base import TILE_BYTES
 from foldwise.shortcuts.moments.models.base import Fitted, Model
 from foldwise.shortcuts.moments.pieces import CACHED, runs
-from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.steps.features import Features
 from foldwise.shortcuts.moments.steps.filling import Filling
 from foldwise.shortcuts.moments.steps.quantiles import training_quantiles
@@ -19,6 +18,7 @@ from foldwise.shortcuts.moments.sums.blocks import MOST_BLOCKS, Sets, training_s
 from foldwise.shortcuts.moments.sums.measure import Measurer
 from foldwise.shortcuts.moments.sums.moments import Moments
 from foldwise.shortcuts.moments.table.table import Table
+from foldwise.shortcuts.spread import spread
 
 _COPIES = 8  # of the blocks' moments, while they are gathered and summed
 _FEWEST_BLOCKS = 3

@@ -17,9 +17,9 @@ from foldwise.shortcuts.moments.models.base import Fitted, Model, linear, worst_
 from foldwise.shortcuts.moments.models.ridge import RidgeModel
 from foldwise.shortcuts.moments.models.solvers import solve_shifted
 from foldwise.shortcuts.moments.pieces import runs
-from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.sums.moments import centre, nonzero
 from foldwise.shortcuts.moments.table.table import Table
+from foldwise.shortcuts.spread import spread
 
 
 class WideRidge(FamilyShortcut):

@@ -73,6 +73,6 @@ def _descend(params: Params, X: Array, y: Array, rows: float) -> Array:
         l1_ratio=params.get("l1_ratio", 1.0),
         precompute=False,
         check_input=False,
-        **{name: params[name] for name in ("positive", "tol", "max_iter", "random_state")},
+        **{name: params[name] for name in ("positive", "tol", "max_iter")},
     )
     return np.asarray(coef[:, 0])

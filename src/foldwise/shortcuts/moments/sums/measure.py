@@ -10,10 +10,10 @@ from scipy import sparse
 from foldwise.data import Array
 from foldwise.plan import Segments
 from foldwise.shortcuts.moments.pieces import CACHED, Piece, pieces, runs
-from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.sums.moments import Moments, centre, nonzero
 from foldwise.shortcuts.moments.table.columns import gather
 from foldwise.shortcuts.moments.table.table import Table
+from foldwise.shortcuts.spread import spread
 
 _MANY_LEVELS = 100  # from here on, one-hot columns are faster counted than multiplied
 _COUNTED_ROWS = 8192  # at once, since each sparse product has a high fixed cost

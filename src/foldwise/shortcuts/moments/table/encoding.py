@@ -7,9 +7,9 @@ import numpy as np
 
 from foldwise.data import Array
 from foldwise.shortcuts.base import Declined
-from foldwise.shortcuts.moments.spread import spread
 from foldwise.shortcuts.moments.table.columns import categories
 from foldwise.shortcuts.moments.table.recipe import Branch, Recipe
+from foldwise.shortcuts.spread import spread
 
 
 @dataclass(frozen=True, eq=False)

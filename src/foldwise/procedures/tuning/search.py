@@ -9,15 +9,15 @@ import numpy as np
 
 from foldwise.data import Array, Data
 from foldwise.engine import Engine
-from foldwise.engine.engine import describe_failure
+from foldwise.engine.failures import describe_failure
 from foldwise.errors import FitError
 from foldwise.fitting.steering.folds import usable
 from foldwise.metrics import Metric
 from foldwise.plan import Listed, Plan
 from foldwise.predictions import Predictions
 from foldwise.procedures.entry import Entry
-from foldwise.procedures.nested import Nested, nested, try_all
-from foldwise.procedures.racing import race
+from foldwise.procedures.tuning.nested import Nested, nested, try_all
+from foldwise.procedures.tuning.racing import race
 from foldwise.report.phrases import settings
 from foldwise.request import Request
 from foldwise.results import Tuning

@@ -13,7 +13,9 @@ from foldwise.engine import Engine, Scorer
 from foldwise.plan import Plan
 from foldwise.predictions import Output, Predictions, Tile
 from foldwise.request import Request
+from foldwise.shortcuts import claims
 from foldwise.shortcuts.moments.tall import FromMoments
+from foldwise.store import Ledger
 
 # Given the inner scores and one outer split's share of the inner splits, names the winning candidate.
 Choose: TypeAlias = Callable[[Predictions, slice], int]
@@ -70,14 +72,18 @@ def _run_winners(
 def _in_one_pass(engine: Engine, request: Request, tried: Predictions) -> Predictions | None:
     """Every winner on every split, where one pass over the rows gives all that, and not a pass each.
 
-    An observer would take the spare cells for results.
+    The choice is the same with a store or without, since the two ways differ in the last bit.
     """
-    if len(request.candidates) == 1 or engine.observer or not _from_moments(tried):
+    taken = claims(request, request.whole, engine.shortcuts, set())
+    if len(request.candidates) == 1 or not _none_refitted(tried):
         return None
-    each = engine.run(request, tolerant=True)
-    used = Counter({FromMoments.name: len(request.splits)})
-    return replace(each, served=used) if _from_moments(each) else None
+    if not all(isinstance(claim.shortcut, FromMoments) for claim in taken):
+        return None
+    # An observer would take the spare cells for results.
+    each = replace(engine, observer=None).run(request, tolerant=True)
+    used = Counter({each.served.most_common(1)[0][0]: len(request.splits)})
+    return replace(each, served=used) if _none_refitted(each) else None
 
 
-def _from_moments(predictions: Predictions) -> bool:
-    return set(+predictions.served) == {FromMoments.name}
+def _none_refitted(predictions: Predictions) -> bool:
+    return set(+predictions.served) <= {FromMoments.name, Ledger.name}

@@ -5,7 +5,7 @@ from threading import Barrier, get_ident
 import pytest
 
 from foldwise import threads
-from foldwise.shortcuts.moments.spread import spread
+from foldwise.shortcuts.spread import spread
 
 
 def test_the_caller_and_a_helper_share_the_items_and_keep_their_order():

@@ -1,14 +1,17 @@
-"""Sharing a few milliseconds of NumPy work among the granted threads."""
+"""Sharing NumPy work inside one tile among the granted threads."""
 
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
 from foldwise import threads
-from foldwise.threads import Item, Outcome
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 _WORTH_THREADS = 2**19  # numbers to work through before a second thread pays
 

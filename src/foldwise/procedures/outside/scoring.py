@@ -15,7 +15,7 @@ from foldwise.fitting.answers import checked_probabilities
 from foldwise.metrics import Batch, choose_metrics
 from foldwise.plan import Plan
 from foldwise.predictions import Output
-from foldwise.procedures.placing import place
+from foldwise.procedures.outside.placing import place
 from foldwise.results import Result
 from foldwise.results.evidence import Evidence
 from foldwise.results.predictions import target_names

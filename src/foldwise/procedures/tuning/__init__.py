@@ -1,0 +1,1 @@
+"""Choosing among candidates inside each training fold."""
