@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -178,6 +179,17 @@ def test_help_imports_nothing_heavy():
     )
     assert b"--target" in done.stdout and b"argparse" in done.stderr
     assert b"sklearn" not in done.stderr and b"numpy" not in done.stderr
+
+
+def test_a_linear_run_imports_no_other_model_and_prints_in_any_encoding(foldwise):
+    code = "import sys; from foldwise.cli import main; assert main() == 0; print(*sys.modules)"
+    line = [sys.executable, "-c", code, *LINEAR.split(), "--no-infer"]
+    done = subprocess.run(
+        line, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    loaded = set(done.stdout.decode().split())
+    assert "sklearn.linear_model" in loaded
+    assert not loaded & {"sklearn.ensemble", "sklearn.impute", "sklearn.decomposition", "matplotlib"}
 
 
 def test_predictions_from_files_are_scored_and_compared(foldwise):

@@ -1,6 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 
-from foldwise.tables import read
+from foldwise.tables import read_table
 
 
 @pytest.fixture
@@ -10,6 +12,7 @@ def saved(tmp_path, monkeypatch):
 
     def reading(content, **options):
         (tmp_path / "table.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read("table.csv", **options)
+        frame = read_table("table.csv", **options)
+        return SimpleNamespace(frame=frame, account=frame.attrs["account"])
 
     return reading

@@ -16,7 +16,7 @@ import pytest
 from pyarrow import feather, parquet
 
 from foldwise.errors import InputError
-from foldwise.tables import read, read_table
+from foldwise.tables import read_table
 
 CSV = b"x,y\n1,a\n3,b\n"
 TABLE = {"x": [1, 3], "y": ["a", "b"]}
@@ -67,9 +67,9 @@ def test_standard_input(monkeypatch):
 def test_paths_that_are_no_table(saved, tmp_path):
     saved(CSV)
     with pytest.raises(InputError, match=r'There is no such file\. Did you mean "table\.csv"\?'):
-        read("tabel.csv")
+        read_table("tabel.csv")
     with pytest.raises(InputError, match="It is a folder"):
-        read(tmp_path)
+        read_table(tmp_path)
 
 
 @pytest.mark.parametrize("write", [parquet.write_table, feather.write_feather])

@@ -137,6 +137,7 @@ def test_a_label_alone_makes_no_total(saved, row, at):
         ("a,1.5 b,2 c,4 Average,2.5", [1.5, 2, 4]),
         ("a,1 b,2 c,6 Min,1 Max,6 Mean,3 Count,3", [1, 2, 6]),
         ("a,1 b,2 c,3 d,4 e,5 f,6 g,7 h,8 i,9 Total,47", [1, 2, 3, 4, 5, 6, 7, 8, 9]),
+        ("a,1 b,2 c,4 Total,", [1, 2, 4]),
         ("Shell,1 BP,4 Eni,3 Total,2", [1, 4, 3, 2]),
         ("Good,5 Poor,1 Fair,2 Average,4", [5, 1, 2, 4]),
         ("Alien,1 Heat,1 Total_Recall,2 Up,0", [1, 1, 2, 0]),

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from io import TextIOWrapper
 from typing import Any
 
 from foldwise.cli.remedies import as_options
@@ -18,6 +19,8 @@ def say(message: object) -> None:
 
 def exit_status(command: Callable[[], int | None]) -> int:
     """Status 1 for a model that failed and 2 for bad input, with the message and no traceback."""
+    if isinstance(sys.stdout, TextIOWrapper):  # its encoding may lack "±", or the letters of a label
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -12,7 +12,7 @@ from foldwise import models
 from foldwise.data import Data
 from foldwise.errors import FitError, InputError
 from foldwise.procedures.entry import decided
-from foldwise.procedures.grid import tune
+from foldwise.procedures.tuning.grid import tune
 from foldwise.text import plain, quote, suggestion
 
 

@@ -5,19 +5,19 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise import tables
 from foldwise.cli.console import say
 from foldwise.cli.options import Folds, Roles, Source
 from foldwise.cli.splitters import choose_cv
 from foldwise.errors import InputError
 from foldwise.study import Study
+from foldwise.tables import read_table
 
 
 def open_study(source: Source, roles: Roles, folding: Folds, *, scored: bool = True, **options: Any) -> Study:
     if scored and not roles.target:
         raise InputError("No target is named. Add --target COL, or --target last for the last column.")
     cv = choose_cv(folding)
-    table = _read(source)
+    table = read_source(source)
     return Study(
         table,
         roles.target and [_target(name, table) for name in roles.target],
@@ -36,13 +36,14 @@ def open_study(source: Source, roles: Roles, folding: Folds, *, scored: bool = T
     )
 
 
-def _read(source: Source) -> pd.DataFrame:
+def read_source(source: Source) -> pd.DataFrame:
+    """The table, once standard error has been told how it was read."""
     options = asdict(source)
     if (line := options.pop("header_line")) is not None:
         options["header"] = line
-    reading = tables.read(options.pop("table"), **options)
-    say(reading.account)
-    return reading.frame
+    table = read_table(options.pop("table"), **options)
+    say(table.attrs.pop("account"))
+    return table
 
 
 def _target(name: str, table: pd.DataFrame) -> Any:

@@ -3,14 +3,9 @@
 from typing import Any
 
 import numpy as np
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import (
-    MaxAbsScaler,
-    OneHotEncoder,
-    StandardScaler,
-)
+from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, StandardScaler
 
 from foldwise.data import Data
 from foldwise.models.kinds import Columns
@@ -34,12 +29,10 @@ def on_table(columns: Columns, data: Data) -> Pipeline:
         or max(levels, default=0) > _MOST_DENSE_LEVELS
         or sum(levels) * len(data) > _MOST_DENSE_CELLS
     )
-    trend = Pipeline([("days", calendar_parts("trend")), _impute(), ("scale", StandardScaler())])
     branches: list[Branch] = [
         ("numbers", Pipeline(scale), numbers),
         ("categories", _one_hot(wide), categories),
-        ("trend", trend, dates),
-        ("seasons", make_pipeline(calendar_parts("month", "day_of_week", "hour"), _one_hot(wide)), dates),
+        *(_date_branches(dates, wide) if dates else []),
         *text_branches(columns),
     ]
     return Pipeline([*by_column(branches, columns, data, sparse=wide), ("model", _model(data))])
@@ -48,6 +41,12 @@ def on_table(columns: Columns, data: Data) -> Pipeline:
 def on_sparse(data: Data) -> Pipeline:
     gaps = [_impute()] if np.isnan(data.X.tocsr().data).any() else []
     return Pipeline([*gaps, ("scale", MaxAbsScaler()), ("model", _model(data))])
+
+
+def _date_branches(dates: list[int], sparse: bool) -> list[Branch]:
+    trend = Pipeline([("days", calendar_parts("trend")), _impute(), ("scale", StandardScaler())])
+    seasons = make_pipeline(calendar_parts("month", "day_of_week", "hour"), _one_hot(sparse))
+    return [("trend", trend, dates), ("seasons", seasons, dates)]
 
 
 def _model(data: Data) -> Any:
@@ -59,6 +58,8 @@ def _model(data: Data) -> Any:
 
 
 def _impute() -> Step:
+    from sklearn.impute import SimpleImputer  # it brings in the neighbours, which are slow to import
+
     return "impute", SimpleImputer(keep_empty_features=True)
 
 

@@ -6,10 +6,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import (
-    FunctionTransformer,
-    OrdinalEncoder,
-)
+from sklearn.preprocessing import FunctionTransformer, OrdinalEncoder
 
 from foldwise.data import Data
 from foldwise.models.kinds import Columns

@@ -2,9 +2,7 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
 from itertools import count
-from typing import Any
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -25,12 +23,6 @@ from foldwise.text import counted, listed, quote
 _MOST_NOTES = 12
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
-    frame: pd.DataFrame
-    account: str  # one line, safe to print
-
-
 def read_table(
     path: str | os.PathLike[str],
     *,
@@ -49,24 +41,15 @@ def read_table(
     - `date_order`: "dmy", "mdy" or "ymd", for dates such as 2/1/2019. Without it they stay text.
     - `decimal`: "." or ",", for numbers such as 1,234.
     - `separator`, `encoding`: where the detected one is wrong.
-    - `header`: whether the table has one, or the line that it is on, from 1.
+    - `header`: whether the table has one, or the line that it is on, from 1. That also chooses
+      among several tables in a file.
 
     `frame.attrs["account"]` says in one line how the file was read.
     """
-    reading = _read(path, Options(sheet, date_order, decimal, separator, encoding, header))
-    reading.frame.attrs["account"] = reading.account
-    return reading.frame
-
-
-def read(path: str | os.PathLike[str], **options: Any) -> Reading:
-    """`read_table`, with the account beside the frame."""
-    return _read(path, Options(**options))
-
-
-def _read(path: str | os.PathLike[str], options: Options) -> Reading:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f'Cannot read a {type(path).__name__}. Give a path, or "-" for standard input.')
-    path, options, notes = os.fspath(path), options.checked(), list[str]()
+    options = Options(sheet, date_order, decimal, separator, encoding, header).checked()
+    path, notes = os.fspath(path), list[str]()
     name = "standard input" if path == "-" else quote(path)
     try:
         frame = _frame(path, options, notes)
@@ -75,7 +58,8 @@ def _read(path: str | os.PathLike[str], options: Options) -> Reading:
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"and {counted(len(notes) - _MOST_NOTES, 'more note')}"]
     size = f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}"
-    return Reading(frame, f"Read {size} from {name}: {'; '.join(notes)}.")
+    frame.attrs["account"] = f"Read {size} from {name}: {'; '.join(notes)}."
+    return frame
 
 
 def _frame(path: str, options: Options, notes: list[str]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from foldwise.cli.outcome import Outcome, check_output, show
 from foldwise.data import Data
 from foldwise.engine.dask.cluster import connected
 from foldwise.errors import InputError
-from foldwise.procedures.grid import untuned
+from foldwise.procedures.tuning.grid import untuned
 from foldwise.results import Curve
 from foldwise.study import Study
 from foldwise.text import listed, quote

@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from foldwise import tables
-from foldwise.cli.console import say
-from foldwise.cli.opening import open_study
+from foldwise.cli.opening import open_study, read_source
 from foldwise.cli.options import Folds, Output, Roles, Scored, Source
 from foldwise.cli.outcome import Outcome, check_output, show
 from foldwise.errors import InputError
@@ -18,11 +16,10 @@ def score(source: Source, roles: Roles, scored: Scored, output: Output) -> None:
     stems = [Path(file).stem for file in scored.files]
     results = {}
     for file, stem in zip(scored.files, stems, strict=True):
-        reading = tables.read(file)
-        say(reading.account)
+        predictions = read_source(Source(file))
         name = stem if stems.count(stem) == 1 else file
         try:
-            results[name] = study.score(reading.frame, output.metric or None, name=name)
+            results[name] = study.score(predictions, output.metric or None, name=name)
         except InputError as error:
             raise InputError(f"In {quote(file)}: {error}") from error
     comparison = Comparison.of(results) if len(results) > 1 else None

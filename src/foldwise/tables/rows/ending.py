@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from foldwise.data import Array
 from foldwise.errors import InputError
 from foldwise.tables.cells import Text, empty_rows, row_at
 from foldwise.tables.rows.blocks import JUDGED_ROWS, Verdict, other_table
@@ -22,9 +23,9 @@ def first_table(
     `long` holds the rows that had more cells than there are columns.
     """
     size, empty = len(columns[0]), np.setdiff1d(empty_rows(columns), list(long))
-    used = np.delete(np.arange(size), empty) if len(empty) else ()
-    if not len(used):
+    if len(empty) in (0, size):
         return columns
+    used: Array = np.delete(np.arange(size), empty)
     gaps = np.flatnonzero(np.diff(used) > 1) + 1  # how many rows stand above each
     for above in np.union1d(gaps[:_JUDGED_GAPS], gaps[-_JUDGED_GAPS:]).tolist():
         start, below = int(used[above]), len(used) - above

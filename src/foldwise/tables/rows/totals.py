@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,9 @@ def totals_rows(columns: list[Text], frame: pd.DataFrame, notes: list[str]) -> A
     labelled, closing = _labelled(columns), _closing(columns)
     suspects = np.union1d(labelled, closing)
     totals = suspects[_misplaced(columns, suspects)]
+    # A workbook holds no values for formulas that were never calculated.
+    blank = [row for row in closing if _is_bare_total(row_at(columns, row))]
+    totals = np.union1d(totals, np.array(blank, int))
     if len(suspects) and numbers:
         totals = np.union1d(totals, _subtotals(numbers, suspects, labelled, columns))
         totals = np.union1d(totals, _summaries(numbers, labelled, closing, frame))
@@ -70,6 +74,11 @@ def _closing(columns: list[Text]) -> Array:
     return np.arange(end, size)
 
 
+def _is_bare_total(row: list[str]) -> bool:
+    cells = list(filter(None, row))
+    return len(cells) == 1 < len(row) and bool(_TOTAL.match(cells[0]))
+
+
 def _opening(columns: list[Text], at: int) -> tuple[Text, str]:
     """A row's first filled cell, and its column."""
     return next(((c, cell) for c in columns if (cell := c[at].as_py().strip())), (columns[0], ""))
@@ -100,7 +109,7 @@ def _subtotals(numbers: list[Array], suspects: Array, labelled: Array, columns: 
         bare = bool(_SUMMARY.fullmatch(label))  # unlike "Total Recall"
         likely &= (parts >= 2) & (bare or (sums > 1) & (sums > filled / 2)) & np.isin(suspects, labelled)
     supported = likely.sum() > len(labelled) / 2
-    return suspects[(parts >= _MANY_PARTS) | (likely & supported)]
+    return np.compress((parts >= _MANY_PARTS) | (likely & supported), suspects)
 
 
 def _parts(values: Array, suspects: Array) -> Array:
@@ -129,7 +138,7 @@ def _is_sum(values: Array, total: Array) -> Array:
 
 def _summaries(numbers: list[Array], labelled: Array, closing: Array, frame: pd.DataFrame) -> Array:
     """The closing rows that hold averages or the like, or a sum from before some rows were changed."""
-    statistics: list[Callable[[Array], float]] = [np.mean, np.median]
+    statistics: list[Callable[[Array], Any]] = [np.mean, np.median]
     if len(closing) > 1:  # alone, Max is a name
         statistics += [np.min, np.max, np.std, lambda parts: np.std(parts, ddof=1), len]
     suspects = np.union1d(labelled, closing)
@@ -169,7 +178,8 @@ def _ends_in_sums(numbers: list[Array], frame: pd.DataFrame) -> bool:
     sums, last = list(filter(_ends_in_sum, numbers)), len(frame) - 1
     if len(sums) != 1 or last < _MANY_PARTS:
         return len(sums) > 1
-    return np.count_nonzero(np.nan_to_num(sums[0])) > _MANY_PARTS or _has_gap(frame, last, np.array([last]))
+    many = bool(np.count_nonzero(np.nan_to_num(sums[0])) > _MANY_PARTS)
+    return many or _has_gap(frame, last, np.array([last]))
 
 
 def _ends_in_sum(values: Array) -> bool:
