@@ -259,3 +259,11 @@ def test_another_script_needs_its_encoding_named(saved, encoding, word):
     with pytest.raises(InputError, match="Name its encoding with --encoding, or save it as UTF-8"):
         saved(content)
     assert saved(content, encoding=encoding).frame["word"].tolist() == [word, word]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("plain", [0, 20_000])
+def test_ascii_rows_hide_no_encoding(saved, encoding, plain):
+    words = ["ab"] * 9 + ["ab"] * plain + ["€"] * bool(plain)
+    text = "n,word\n" + "".join(f"{at},{word}\n" for at, word in enumerate(words))
+    assert saved(text.encode(encoding)).frame["word"].tolist() == words

@@ -19,8 +19,8 @@ from foldwise.tables.rows.layout import HEAD_ROWS, find_layout
 from foldwise.text import quote
 
 # A few accents fit nearly any code page, so only the commonest is on offer.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_SAMPLE = 2**23  # bytes for chardet
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_BLOCK = 2**16
 _GARBLED = re.compile(r"([^\x00-\x7f])(?!\1)[^\x00-\x7f]{3}")  # no Western word has four accents in a row
 _NAME_ENCODING = "Name its encoding with --encoding, or save it as UTF-8."
 
@@ -42,12 +42,18 @@ def read_text(content: Content, options: Options, notes: list[str]) -> Cells:
 
 
 def _encoding_of(content: Content) -> str:
-    found = chardet.detect(content[: _SAMPLE + 1], max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
+    """As chardet names it, from the first block that is more than ASCII, which all encodings share."""
+    blocks = ((at, content[at : at + _BLOCK]) for at in range(0, len(content), _BLOCK))
+    start = next((at for at, block in blocks if not block.isascii() or b"\0" in block), len(content))
+    # Given more than `max_bytes`, chardet allows for a character that is cut in two.
+    found = chardet.detect(
+        content[start : start + 2 * _BLOCK], max_bytes=_BLOCK + 4, include_encodings=_ENCODINGS
+    )
     if found["encoding"] is None:
         raise InputError(
             f"It is not Parquet, Feather, a workbook or text in a usual encoding. {_NAME_ENCODING}"
         )
-    return found["encoding"].replace("ascii", "utf-8")  # of which it is a part
+    return found["encoding"]
 
 
 def _cells(content: Content, options: Options, notes: list[str]) -> Cells:
