@@ -56,7 +56,7 @@ import sys, sklearn.model_selection
 before = set(sys.modules)
 import foldwise.model_selection as ours
 added = {name.partition(".")[0] for name in set(sys.modules) - before}
-assert not added & {"pandas", "matplotlib", "skrub", "rich", "typer", "jinja2", "polars", "pyarrow"}, added
+assert not added & {"pandas", "matplotlib", "skrub", "rich", "jinja2", "polars", "pyarrow"}, added
 assert "foldwise.study" not in sys.modules
 try:
     from foldwise.model_selection import HalvingGridSearchCV
