@@ -4,6 +4,12 @@ import gc
 import tracemalloc
 from time import perf_counter
 
+import sklearn.model_selection
+from sklearn.utils import resample
+
+import foldwise.model_selection
+from foldwise.engine.local.workers import Worker
+
 
 def race(rivals, *, rounds=3, seconds=10.0):
     """Each rival's best time and last outcome, over interleaved rounds.
@@ -19,6 +25,15 @@ def race(rivals, *, rounds=3, seconds=10.0):
                 outcomes[name] = run()
                 times[name].append(perf_counter() - began)
     return {name: min(each) for name, each in times.items()}, outcomes
+
+
+def warm_pools(model, X, y):
+    """Start the worker processes of both sides, and have each import the model's library."""
+    X, y = resample(X, y, n_samples=100, random_state=0)
+    with Worker.borrow() as worker:
+        worker.warm_up()
+    for door in (sklearn.model_selection, foldwise.model_selection):
+        door.cross_validate(model, X, y, cv=8, n_jobs=2)
 
 
 def peak_bytes(run):

@@ -6,15 +6,13 @@ from time import process_time
 
 import numpy as np
 from sklearn import model_selection
-from sklearn.utils import resample
 from threadpoolctl import threadpool_limits
 
 import foldwise.model_selection
 from benchmarks.speed.specialists import SPECIALISTS, WITHOUT_N_JOBS
 from benchmarks.speed.tables import Tables
 from benchmarks.speed.workloads import Workload
-from benchmarks.timing import peak_bytes, race
-from foldwise.engine.local.workers import Worker
+from benchmarks.timing import peak_bytes, race, warm_pools
 
 THEIRS, OURS, STUDY, FIT = "scikit-learn", "foldwise", "Study", "one fit"
 SPECIALIST_TARGET = 2
@@ -53,7 +51,7 @@ def compare(workload, seed, scale, *, cpu):
     rivals[FIT] = lambda n_jobs: job.one_fit()
     rivals |= {name: partial(SPECIALISTS[name], job) for name in workload.specialists}
     if not cpu:
-        _warm_pool(job)
+        warm_pools(job.model, job.X, job.y)
     seconds, outcomes, absent = _race(rivals, cpu)
     ours, theirs = ([found for (name, _), found in outcomes.items() if name == n] for n in (OURS, THEIRS))
     if not ours or not theirs:
@@ -82,15 +80,6 @@ def _ours(job, n_jobs):
 def _fit_and_predict(job, n_jobs):
     """With a fold's share of predicting, since that is where a neighbours model does its work."""
     return job.one_fit().predict(job.X[: len(job.y) // 10])
-
-
-def _warm_pool(job):
-    """Start the worker processes of both sides, and have each import the model's library."""
-    X, y = resample(job.X, job.y, n_samples=100, random_state=0)
-    with Worker.borrow() as worker:
-        worker.warm_up()
-    for door in (model_selection, foldwise.model_selection):
-        door.cross_validate(job.model, X, y, cv=8, n_jobs=2)
 
 
 def _race(rivals, cpu):
