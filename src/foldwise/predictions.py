@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from foldwise.data import Array
 #   predict_proba      rows x classes in the study's order; for multilabel, rows x labels
 #   decision_function  the same, but one column, in favour of the second class, where there are two
 Output: TypeAlias = Literal["predict", "predict_proba", "decision_function"]
+OUTPUTS: tuple[Output, ...] = get_args(Output)
 Cell: TypeAlias = tuple[int, int]  # positions of a candidate and a split in the request
 
 
@@ -26,6 +27,10 @@ class Tile(NamedTuple):
     def cells(self) -> tuple[Array, Array]:
         """An index into arrays of candidates x splits."""
         return self.candidates[:, None], self.splits
+
+    def place(self, cell: Cell) -> Cell:
+        """Where one of the tile's own cells lies in the request."""
+        return int(self.candidates[cell[0]]), int(self.splits[cell[1]])
 
     def within(self, outer: "Tile") -> "Tile":
         return Tile(outer.candidates[self.candidates], outer.splits[self.splits])
@@ -75,8 +80,8 @@ class Predictions:
                 self.scores = np.full(self.answered.shape + part.scores.shape[2:], np.nan)
             candidates, splits = np.nonzero(part.succeeded)
             self.scores[tile.candidates[candidates], tile.splits[splits]] = part.scores[candidates, splits]
-        self.failures |= _moved(part.failures, tile)
-        self.seen |= _moved(part.seen, tile)
+        self.failures |= {tile.place(cell): failure for cell, failure in part.failures.items()}
+        self.seen |= {tile.place(cell): seen for cell, seen in part.seen.items()}
         self.served += part.served
         self.declined |= part.declined
         self.notes |= part.notes
@@ -87,7 +92,3 @@ class Predictions:
         for cell in self.failures:
             succeeded[cell] = False
         return succeeded
-
-
-def _moved(by_cell: dict[Cell, Any], tile: Tile) -> dict[Cell, Any]:
-    return {(int(tile.candidates[c]), int(tile.splits[s])): value for (c, s), value in by_cell.items()}

@@ -1,5 +1,6 @@
 """Small pieces of wording that messages share."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
@@ -26,6 +27,11 @@ def listed(items: Iterable[object], most: int = 5, last: str = "and") -> str:
     if more := sum(1 for _ in rest):
         words.append(f"{more:,} more")
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def name_words(name: str) -> list[str]:
+    """The words in a column's name, in lower case, whether it is written "sale_year" or "SaleYear"."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#", name)]
 
 
 def suggestion(name: object, known: Iterable[object]) -> str:

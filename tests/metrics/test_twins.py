@@ -31,10 +31,9 @@ def twins_agree(truth, outputs, plan, weight):
     """Asserts that each fold which a twin answers is right, and gives the answers by name."""
     answers, batch = {}, batch_of(truth, outputs, plan, weight)
     for name in get_scorer_names():
-        if twin := sklearn_twin(name, truth):
-            metric, sign = twin
+        if metric := sklearn_twin(name, truth):
             with warnings.catch_warnings(action="error"):
-                answers[name] = ours = sign * metric.folds(metric.tally(batch))[0]
+                answers[name] = ours = metric.sign * metric.folds(metric.tally(batch))[0]
             for fold in np.flatnonzero(~np.isnan(ours)):
                 theirs = by_sklearn(name, truth, outputs, plan.validation(fold), weight)
                 assert ours[fold] == pytest.approx(theirs, rel=1e-10, abs=1e-12), (name, fold)
@@ -77,8 +76,8 @@ def test_log_loss_clips_at_the_precision_of_the_model():
     truth, outputs = made_up("binary", 20)
     outputs = {"predict_proba": outputs["predict_proba"].round().astype(np.float32)}
     outputs["predict_proba"][..., 0] = 1 - outputs["predict_proba"][..., 1]
-    metric, sign = sklearn_twin("neg_log_loss", truth)
-    ours = sign * metric.folds(metric.tally(batch_of(truth, outputs, plan_of([0] * 20))))[0, 0]
+    metric = sklearn_twin("neg_log_loss", truth)
+    ours = metric.sign * metric.folds(metric.tally(batch_of(truth, outputs, plan_of([0] * 20))))[0, 0]
     assert ours == pytest.approx(by_sklearn("neg_log_loss", truth, outputs, np.arange(20), None), rel=1e-6)
 
 

@@ -49,9 +49,9 @@ def test_small_cases_match_exhaustive_search():
 @pytest.mark.parametrize("repair", [cover_by_program, partial(cover_by_walk, rng=np.random.default_rng(0))])
 def test_each_repair_alone_puts_classes_in_as_many_folds_as_search_does(repair):
     for counts, k in small_cases(15):
-        tally = Rows.of(from_counts(counts)).tally
-        table = tally.summed(repair(tally, np.zeros(len(counts), int), k), k)[:, :-1]
-        scarce = tally.holders < k * tally.width  # the others are left to exchanges
+        census = Rows.of(from_counts(counts)).census
+        table = census.summed(repair(census, np.zeros(len(counts), int), k), k)[:, :-1]
+        scarce = census.holders < k * census.width  # the others are left to exchanges
         assert (table[:, scarce] == 0).sum() == best_by_search(counts, k)[0]
 
 

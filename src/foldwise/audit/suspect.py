@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
-import numpy as np
-
 from foldwise.data import Array, Groups, Timeline
 from foldwise.plan import Partition, Plan
 from foldwise.results import Finding
-from foldwise.splits.rows import other_rows
 
 Grade: TypeAlias = Literal["remark", "faint", "weak", "strong"]
 GRADES = get_args(Grade)
@@ -58,21 +55,14 @@ class Suspect:
     def crosses(self, train: Array, held: Array) -> bool:
         """Whether this split lets the leak through."""
         if self.group:
-            seen = np.zeros(self.group.codes.max() + 1, bool)
-            seen[self.group.codes[train]] = True
-            return bool(seen[self.group.codes[held]].any())
+            return bool(self.group.shared(held, train).any())
         assert self.time is not None
         return bool(self.time.ticks[train].max() > self.time.ticks[held].min())
 
     def crosses_test(self, plan: Plan, unlabelled: Array) -> bool:
-        if not len(plan.test_rows):
-            return False
-        return self.crosses(other_rows(plan.rows, plan.test_rows, plan.gap_rows, unlabelled), plan.test_rows)
+        return len(plan.test_rows) > 0 and self.crosses(plan.final_rows(unlabelled), plan.test_rows)
 
     def crosses_folds(self, plan: Plan) -> bool:
         if self.group and isinstance(folds := plan.rounds[0], Partition):
-            used = folds.labels >= 0
-            codes, homes = self.group.codes[used], np.empty(self.group.codes.max() + 1, folds.labels.dtype)
-            homes[codes] = folds.labels[used]
-            return bool((homes[codes] != folds.labels[used]).any())
+            return len(folds.divided(self.group.codes)) > 0
         return any(self.crosses(*plan[split]) for split in range(min(len(plan), _SPLITS)))

@@ -3,6 +3,6 @@
 from foldwise.data.data import Data
 from foldwise.data.roles import Groups, Timeline
 from foldwise.data.rows import Array, count_rows, take
-from foldwise.data.truth import Task, Truth
+from foldwise.data.truth import Truth
 
-__all__ = ["Array", "Data", "Groups", "Task", "Timeline", "Truth", "count_rows", "take"]
+__all__ = ["Array", "Data", "Groups", "Timeline", "Truth", "count_rows", "take"]

@@ -68,6 +68,12 @@ def as_floats(values: pd.Series) -> Array:
     return np.asarray(numbers.to_numpy(np.float64, na_value=np.nan))
 
 
+def filled(values: pd.Series, lacking: Array) -> pd.Series:
+    """With the value of the first other row in each row that is marked, so that all keep their positions."""
+    stand_in = np.where(lacking, lacking.argmin(), np.arange(len(values)))
+    return values.take(stand_in).reset_index(drop=True)
+
+
 def without(table: Any, names: list[Any]) -> Any:
     if not names:
         return table

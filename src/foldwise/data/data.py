@@ -34,6 +34,14 @@ class Data:
         return self.group is not None or self.time is not None
 
     @property
+    def declared_group(self) -> Groups | None:
+        return None if self.group is None or self.group.inferred else self.group
+
+    @property
+    def declared_time(self) -> Timeline | None:
+        return None if self.time is None or self.time.inferred else self.time
+
+    @property
     def whole_table(self) -> Any:
         """Every column that is at hand: the table as given, or else the features."""
         return self.X if self.table is None else self.table

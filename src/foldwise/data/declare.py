@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from foldwise.data.arguments import sources, target_sources
-from foldwise.data.columns import as_floats, column_names, find_column, without
+from foldwise.data.columns import as_floats, column_names, filled, find_column, without
 from foldwise.data.data import Data
 from foldwise.data.groups import read_groups
 from foldwise.data.rows import Array, count_rows, has_rows
@@ -47,7 +47,7 @@ def declare(
         roles[role] = sources(table, given, role)
     columns = {role: [source.values for source in each] for role, each in roles.items()}
     unlabelled = unlabelled_rows(columns["target"])
-    if unlabelled.any():
+    if unlabelled.any():  # no split ever holds these rows, so any roles will do for them
         columns = {role: [filled(one, unlabelled) for one in each] for role, each in columns.items()}
     y, truth, undecided = read_target(columns["target"], task) if columns["target"] else (None, None, False)
     dates = [source for source in roles["time"] if not _is_numeric(source.values)]
@@ -73,12 +73,6 @@ def read_column(table: Any, given: Any, role: str) -> pd.Series:
     if len(found := sources(table, given, role)) != 1:
         raise InputError(f"{role} is given {len(found)} columns. Pass one.")
     return found[0].values
-
-
-def filled(values: pd.Series, unlabelled: Array) -> pd.Series:
-    """Rows with no target keep their positions, with a labelled row's roles. No split ever holds them."""
-    stand_in = np.where(unlabelled, unlabelled.argmin(), np.arange(len(values)))
-    return values.take(stand_in).reset_index(drop=True)
 
 
 def _checked(table: Any) -> Any:

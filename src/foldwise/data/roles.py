@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from foldwise.data.positions import grid_cells
 from foldwise.data.rows import Array
-from foldwise.data.spans import Span
+from foldwise.data.spans import DAY, Span
 from foldwise.errors import InputError
 from foldwise.text import counted, listed, plain, quote
 
-_DAY = 86_400 * 10**9  # in nanoseconds
+COPIES = "distinct row"  # what a group of equal rows is called
 _MOST_TICKS = np.iinfo(np.int64).max
 
 
@@ -28,6 +29,12 @@ class Groups:
 
     def take(self, rows: Array) -> "Groups":
         return replace(self, codes=self.codes[rows])
+
+    def shared(self, rows: Array, others: Array) -> Array:
+        """Whether each of `rows` has its group among the `others`."""
+        seen = np.zeros(self.codes.max() + 1, bool)
+        seen[self.codes[others]] = True
+        return np.asarray(seen[self.codes[rows]])
 
     @property
     def noun(self) -> str:
@@ -93,15 +100,15 @@ class Timeline:
         if self.tick is None:
             whole = span.count % 1 == 0 and ticks.dtype.kind == "i"
             return self._elapse(ticks, sign * int(span.count)) if whole else ticks + sign * span.count
-        if not span.months and (self.zone is None or span.nanoseconds % _DAY):
+        if not span.months and (self.zone is None or span.nanoseconds % DAY):
             return self._elapse(ticks, sign * span.nanoseconds)
         import pandas as pd
 
-        months, days = sign * span.months, sign * span.nanoseconds // _DAY
+        months, days = sign * span.months, sign * span.nanoseconds // DAY
         try:
             clock = self._clock(ticks) + pd.DateOffset(months=months, days=days)
         except (OverflowError, ValueError):  # past the last date that pandas holds
-            return self._elapse(ticks, (31 * months + days) * _DAY)
+            return self._elapse(ticks, (31 * months + days) * DAY)
         moved = clock.tz_localize(
             self.zone, ambiguous=np.zeros(len(ticks), bool), nonexistent="shift_forward"
         )
@@ -119,11 +126,11 @@ class Timeline:
     def periods(self, ticks: Array, span: Span) -> Array:
         """The number of each moment's calendar period. Weeks start on Monday."""
         if self.tick is None:
-            return np.asarray(np.floor(np.round(ticks / span.count, 9)))
+            return grid_cells(ticks, span.count)
         if span.months:
             clock = self._clock(ticks)
             return np.asarray((clock.year * 12 + clock.month - 1) // span.months)
-        local = self._clock(ticks).asi8 + 3 * _DAY // self.tick if self.dated else ticks
+        local = self._clock(ticks).asi8 + 3 * DAY // self.tick if self.dated else ticks
         return np.asarray(local // max(1, min(_MOST_TICKS, span.nanoseconds // self.tick)))
 
     @property
@@ -151,11 +158,14 @@ def refuse_missing(missing: Array, name: Any, role: str) -> None:
     """A row with no group or no time could only be placed by a guess."""
     if missing.any():
         rows = np.flatnonzero(missing)
-        where = f"The {role} array" if name is None else f"The {role} column {quote(name)}"
         raise InputError(
-            f"{where} has no value in {counted(len(rows), 'row')}: {listed(rows.tolist())} (counted from 0). "
-            "Fill in the values, or remove those rows."
+            f"{role_source(name, role)} has no value in {counted(len(rows), 'row')}: "
+            f"{listed(rows.tolist())} (counted from 0). Fill in the values, or remove those rows."
         )
+
+
+def role_source(name: Any, role: str) -> str:
+    return f"The {role} array" if name is None else f"The {role} column {quote(name)}"
 
 
 def _source(names: tuple[str, ...]) -> str:

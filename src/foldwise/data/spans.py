@@ -12,11 +12,12 @@ import numpy as np
 from foldwise.errors import InputError
 from foldwise.text import quote
 
+DAY = 86_400 * 10**9  # in nanoseconds
 # Each unit's spellings, and its length in months or in nanoseconds.
 _MONTHS = {"year": ("y yr", 12), "quarter": ("q", 3), "month": ("mo mon", 1)}
 _FIXED = {
-    "week": ("w wk", 604_800 * 10**9),
-    "day": ("d", 86_400 * 10**9),
+    "week": ("w wk", 7 * DAY),
+    "day": ("d", DAY),
     "hour": ("h hr", 3_600 * 10**9),
     "minute": ("min", 60 * 10**9),
     "second": ("s sec", 10**9),

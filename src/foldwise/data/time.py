@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from foldwise.data.roles import Timeline, refuse_missing
+from foldwise.data.roles import Timeline, refuse_missing, role_source
 from foldwise.data.spans import read_span
 from foldwise.errors import InputError
-from foldwise.text import counted, listed, quote
+from foldwise.text import counted, listed, name_words, quote
 
 # The parts of a date from coarse to fine: the names that they go by, and their values' range.
 _PARTS = {
@@ -72,7 +72,7 @@ def _from_objects(column: pd.Series) -> pd.Series:
     zoned = np.array([getattr(moment, "tzinfo", None) is not None for moment in distinct])[codes]
     if zoned.any() != zoned.all():
         raise InputError(
-            f"{_called(column)} has a time zone in row {zoned.argmax()} and none in row "
+            f"{role_source(column.name, 'time')} has a time zone in row {zoned.argmax()} and none in row "
             f"{zoned.argmin()}, so their order is unknown. Give every time a zone, or none."
         )
     return pd.Series(pd.to_datetime(distinct, utc=bool(zoned.all()))[codes], name=column.name)
@@ -81,7 +81,7 @@ def _from_objects(column: pd.Series) -> pd.Series:
 def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Series:
     from foldwise.data.dates import parse_dates
 
-    where, text = _called(column), column.str.strip()
+    where, text = role_source(column.name, "time"), column.str.strip()
     refuse_missing((text == "").to_numpy(), column.name, "time")
     if re.fullmatch(_TIME_OF_DAY, text.iloc[0]) and text.str.fullmatch(_TIME_OF_DAY).all():
         clock = text.str.replace(r"^(\d+)[:.](\d+)[:.]?", r"\1:\2:0", regex=True)
@@ -103,10 +103,6 @@ def _from_text(column: pd.Series, otherwise: pd.Series | None = None) -> pd.Seri
         f"{where} is not all dates or all numbers: {listed(map(quote, text.unique()), most=3)}. "
         "Write dates as 2024-01-31, or give numbers that grow with time."
     )
-
-
-def _called(column: pd.Series) -> str:
-    return "The time array" if column.name is None else f"The time column {quote(column.name)}"
 
 
 def _one_column(column: pd.Series, values: pd.Series) -> Timeline:
@@ -196,6 +192,5 @@ def _could_be(columns: list[pd.Series], parts: list[str]) -> bool:
 
 def _named_part(column: pd.Series) -> str | None:
     """The part of a date that a column's name speaks of: "sale_year", "Hr", "hour of day"."""
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", str(column.name))
-    spoken = (word.lower().removesuffix("s") for word in words)
+    spoken = (word.removesuffix("s") for word in name_words(str(column.name)))
     return next((part for word in spoken for part in _PARTS if word in _PARTS[part][0].split()), None)

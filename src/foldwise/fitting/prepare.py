@@ -14,6 +14,7 @@ from foldwise.fitting.steering.settings import explicit_settings
 from foldwise.fitting.steering.stopping import last_model
 from foldwise.fitting.steering.weights import require_weighable
 from foldwise.predictions import Output
+from foldwise.splits.foreign.splitter import seed_splitter
 from foldwise.text import plain, quote
 
 _MODELS = "Pass a scikit-learn estimator, such as Ridge(), or a function of one fold."
@@ -119,6 +120,4 @@ def _seed(part: Any, seed: int | None) -> None:
     # LightGBM and XGBoost also take their seed by that name.
     if params.get("random_state", 0) is None and params.get("seed") is None:
         part.set_params(random_state=seed)
-    splitter: Any = params.get("cv")
-    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
-        splitter.random_state = seed
+    seed_splitter(params.get("cv"), seed)

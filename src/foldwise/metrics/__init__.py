@@ -1,6 +1,6 @@
 """Metrics: stored predictions in, scores out, for many candidates and folds at once."""
 
-from foldwise.metrics.base import Metric, leaves_one_out
+from foldwise.metrics.base import Metric
 from foldwise.metrics.batch import Batch
 from foldwise.metrics.catalogue import plain_name
 from foldwise.metrics.choose import choose_metrics
@@ -14,7 +14,6 @@ __all__ = [
     "Metric",
     "Replay",
     "choose_metrics",
-    "leaves_one_out",
     "metric",
     "plain_name",
     "require_direction",

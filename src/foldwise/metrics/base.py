@@ -16,8 +16,19 @@ from foldwise.predictions import Output
 LOSS, SHARE, SKILL, ANY = (0.0, inf), (0.0, 1.0), (-inf, 1.0), (-inf, inf)
 
 
+class Directed:
+    """A metric, or its scores."""
+
+    higher_is_better: bool
+
+    @property
+    def sign(self) -> int:
+        """The factor that makes higher better."""
+        return 1 if self.higher_is_better else -1
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Metric(ABC):
+class Metric(Directed, ABC):
     """A tally is candidates x segments x anything. It holds NaN only where predictions cannot be scored,
     which spoils the value, whereas a fold on which the metric is merely undefined is passed over.
     """
@@ -109,14 +120,6 @@ class Pooling(Metric):
 
     def pooled(self, tally: Array) -> Array:
         return self.average(self.merge(tally, np.array([0, tally.shape[1]])))
-
-
-def one_row_folds(plan: Plan) -> bool:
-    return bool(plan.validation_sizes.max() == 1)
-
-
-def leaves_one_out(plan: Plan) -> bool:
-    return plan.kind == "leave_one_out" or (one_row_folds(plan) and not plan.walks_forward)
 
 
 def mean_of_defined(values: Array) -> Array:

@@ -11,7 +11,7 @@ from foldwise.data import Array, Data, Truth
 from foldwise.errors import InputError
 from foldwise.metrics.base import Metric
 from foldwise.metrics.catalogue import Kind, catalogue, kind_of, plain_name
-from foldwise.metrics.functions import Function, from_scorer
+from foldwise.metrics.functions import FunctionMetric, from_scorer
 from foldwise.metrics.trial import tried
 from foldwise.plan import Plan
 from foldwise.predictions import Output
@@ -36,7 +36,7 @@ def choose_metrics(
     for metric in (
         _defaults(truth, np.r_[plan.test_rows, data.unlabelled]) if asked is None else _asked(asked, truth)
     ):
-        if isinstance(metric, Function):
+        if isinstance(metric, FunctionMetric):
             metric = tried(metric, data, plan, available)
         obstacle = _lacking(metric, available) or metric.obstacle(data, plan)
         if obstacle is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.data import Array, Data
-from foldwise.metrics.base import SKILL, Pooling, one_row_folds, ratio, side_by_side
+from foldwise.metrics.base import SKILL, Pooling, ratio, side_by_side
 from foldwise.metrics.batch import Batch, columns
 from foldwise.metrics.means import over_outputs
 from foldwise.plan import Plan
@@ -57,7 +57,7 @@ class Explained(Pooling):
         return over_outputs(moves)
 
     def obstacle(self, data: Data, plan: Plan) -> str | None:
-        if one_row_folds(plan) and (plan.walks_forward or len(plan) == plan.repeats):
+        if plan.has_one_row_folds and (plan.walks_forward or len(plan) == plan.repeats):
             return 'it is undefined on folds of one row. Use longer folds, or "rmse".'
         return None
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from foldwise.data import Array, Truth
 from foldwise.errors import InputError
-from foldwise.metrics.base import Metric, leaves_one_out
+from foldwise.metrics.base import Metric
 from foldwise.metrics.batch import Batch
 from foldwise.metrics.replay import Replay, own_labels
 from foldwise.plan import Plan
@@ -27,7 +27,7 @@ _HEAD = 3  # columns of a tally before the rows that it carries
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Function(Metric):
+class FunctionMetric(Metric):
     """The tally is the fold's score, whether that is defined, and its count of rows.
 
     Nothing tells how such scores merge, so they are averaged. Where folds are too small for that, the
@@ -65,7 +65,7 @@ class Function(Metric):
         return np.where(tally[..., 1] == 1, tally[..., 0], np.nan)
 
     def pools(self, plan: Plan) -> bool:
-        return self.carries > 0 and leaves_one_out(plan)
+        return self.carries > 0 and plan.leaves_one_out
 
     def value(self, tally: Array, plan: Plan) -> Array:
         return self.pooled(tally) if self.pools(plan) else self.average(tally)
@@ -119,7 +119,7 @@ class Function(Metric):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Scorer(Function):
+class ScorerMetric(FunctionMetric):
     """A scikit-learn scorer, with the sign that it gave to a loss taken off again."""
 
     def call(self, truth: Truth, y: Array, output: Array, weight: Array | None) -> Any:
@@ -128,7 +128,7 @@ class Scorer(Function):
     def replay(self, model: Replay, y: Array, weight: Array | None) -> Any:
         weights = {} if weight is None else {"sample_weight": weight.copy()}
         score = model.scored_by(self.function, own_labels(model.truth, y).copy(), **weights)
-        return score if self.higher_is_better else -score
+        return self.sign * score
 
 
 def metric(
@@ -152,18 +152,20 @@ def metric(
         raise InputError(f'needs={quote(needs)} is unknown. Use "labels", "probabilities" or "values".')
     if not isinstance(higher_is_better, bool | np.bool_):
         raise InputError(f"higher_is_better is {quote(higher_is_better)}. Use True or False.")
-    made = Function(name=str(name or _name_of(function)), function=function, needs=needs, reads=_READS[needs])
+    made = FunctionMetric(
+        name=str(name or _name_of(function)), function=function, needs=needs, reads=_READS[needs]
+    )
     return replace(made, higher_is_better=bool(higher_is_better))
 
 
-def from_scorer(scorer: Callable[..., Any]) -> Scorer:
+def from_scorer(scorer: Callable[..., Any]) -> ScorerMetric:
     # Its printed form is all that a scorer makes public of its function and its sign.
     if made := re.match(
         r"make_scorer\((\w+)(?:\.partial\(<function (\w+).*?>.*?\))?(, greater_is_better=False)?",
         repr(scorer),
     ):
-        return Scorer(name=made[2] or made[1], function=scorer, higher_is_better=not made[3])
-    return Scorer(name=_name_of(scorer), function=scorer)
+        return ScorerMetric(name=made[2] or made[1], function=scorer, higher_is_better=not made[3])
+    return ScorerMetric(name=_name_of(scorer), function=scorer)
 
 
 def cause(error: Exception) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.data import Array, Data
-from foldwise.metrics.base import SHARE, Metric, one_row_folds, ratio
+from foldwise.metrics.base import SHARE, Metric, ratio
 from foldwise.metrics.batch import Batch
 from foldwise.metrics.ranked import Ranked, rank
 from foldwise.plan import Plan
@@ -52,7 +52,7 @@ class Ranking(Metric):
 
     def obstacle(self, data: Data, plan: Plan) -> str | None:
         assert data.truth is not None
-        if not one_row_folds(plan):
+        if not plan.has_one_row_folds:
             targets = (data.truth.values[plan.validation(split)] for split in range(len(plan)))
             if any((y != y[:1]).any() for y in targets):
                 return None

@@ -2,21 +2,20 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from foldwise.data import Array, Data, Truth
+from foldwise.data.positions import other_rows
 from foldwise.errors import InputError
-from foldwise.metrics.base import leaves_one_out
-from foldwise.metrics.functions import Function, Scorer, cause, from_scorer
+from foldwise.metrics.functions import FunctionMetric, ScorerMetric, cause, from_scorer
 from foldwise.metrics.replay import Replay
 from foldwise.plan import Plan
-from foldwise.predictions import Output
+from foldwise.predictions import OUTPUTS, Output
 from foldwise.text import listed, quote
 
 _ROWS = 60
-_OUTPUTS: tuple[Output, ...] = get_args(Output)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ class Trial:
     @classmethod
     def of(cls, data: Data, plan: Plan) -> "Trial":
         assert data.truth is not None
-        truth, rows = data.truth, np.delete(np.arange(plan.rows), plan.test_rows)
+        truth, rows = data.truth, other_rows(plan.rows, plan.test_rows)
         values = truth.values[rows]
         if truth.task == "classification":
             assert truth.classes is not None
@@ -62,12 +61,12 @@ class Trial:
             return np.asarray(even + leads)
         return np.asarray(leads[:, 1] if predicted.ndim == 1 and leads.shape[1] == 2 else leads)
 
-    def score(self, metric: Function, predicted: Array, confidence: Array | float = 0.98) -> float:
+    def score(self, metric: FunctionMetric, predicted: Array, confidence: Array | float = 0.98) -> float:
         output = self.output(metric.reads[0], predicted, confidence)
         return float(metric.call(self.truth, self.y, output, self.weight))
 
 
-def tried(metric: Function, data: Data, plan: Plan, available: tuple[Output, ...]) -> Function:
+def tried(metric: FunctionMetric, data: Data, plan: Plan, available: tuple[Output, ...]) -> FunctionMetric:
     """The metric made ready for this study, or an error that says why it cannot score it."""
     trial = Trial.of(data, plan)
     if trial.truth.task == "regression" and metric.needs == "probabilities":
@@ -76,13 +75,13 @@ def tried(metric: Function, data: Data, plan: Plan, available: tuple[Output, ...
             'Use needs="values", or task="classification".'
         )
     with warnings.catch_warnings(action="ignore"):
-        if isinstance(metric, Scorer):
+        if isinstance(metric, ScorerMetric):
             metric = replace(metric, reads=(_read_by(metric, trial, available),))
         _check_direction(metric, trial, _scores(metric, trial))
         if _ranks_rows(metric, trial):
             return _within_folds(metric, plan)
     # One row at least, since the inner folds of a search may leave one out where the outer ones do not.
-    carries = int(plan.validation_sizes.max()) if leaves_one_out(plan) else 1
+    carries = int(plan.validation_sizes.max()) if plan.leaves_one_out else 1
     return replace(metric, truth=trial.truth, weighted=data.weight is not None, carries=carries)
 
 
@@ -93,16 +92,16 @@ def require_direction(scorer: Any, data: Data, plan: Plan) -> None:
     metric, trial = from_scorer(scorer), replace(Trial.of(data, plan), weight=None)
     with warnings.catch_warnings(action="ignore"):
         try:
-            metric = replace(metric, reads=(_read_by(metric, trial, _OUTPUTS),))
+            metric = replace(metric, reads=(_read_by(metric, trial, OUTPUTS),))
             scores = _scores(metric, trial)
         except InputError:
             return
     _check_direction(metric, trial, scores)
 
 
-def _read_by(scorer: Scorer, trial: Trial, available: tuple[Output, ...]) -> Output:
+def _read_by(scorer: ScorerMetric, trial: Trial, available: tuple[Output, ...]) -> Output:
     """The output that a scorer asks for: of the model's own if it will take one, or else of all."""
-    possible = _OUTPUTS[:1] if trial.truth.task == "regression" else _OUTPUTS
+    possible = OUTPUTS[:1] if trial.truth.task == "regression" else OUTPUTS
     failure: Exception = TypeError("it reads no predictions")
     for offered in [each for each in possible if each in available], possible:
         model = Replay(trial.truth, {output: trial.output(output, trial.y) for output in offered})
@@ -120,7 +119,7 @@ def _read_by(scorer: Scorer, trial: Trial, available: tuple[Output, ...]) -> Out
     raise _unusable(scorer, failure) from failure
 
 
-def _scores(metric: Function, trial: Trial) -> list[float]:
+def _scores(metric: FunctionMetric, trial: Trial) -> list[float]:
     """Those of perfect predictions, and then of wrong ones."""
     scores, failures = [], []
     for predicted in trial.y, *trial.wrong():
@@ -134,10 +133,10 @@ def _scores(metric: Function, trial: Trial) -> list[float]:
     return scores
 
 
-def _check_direction(metric: Function, trial: Trial, scores: list[float]) -> None:
+def _check_direction(metric: FunctionMetric, trial: Trial, scores: list[float]) -> None:
     perfect, *wrong = scores
-    if all(score > perfect if metric.higher_is_better else score < perfect for score in wrong):
-        setting = "greater_is_better" if isinstance(metric, Scorer) else "higher_is_better"
+    if all(metric.sign * score > metric.sign * perfect for score in wrong):
+        setting = "greater_is_better" if isinstance(metric, ScorerMetric) else "higher_is_better"
         remedy = f"Make it with {setting}={not metric.higher_is_better}"
         if metric.needs == "probabilities" and trial.truth.positive == 0:
             assert trial.truth.classes is not None
@@ -148,7 +147,7 @@ def _check_direction(metric: Function, trial: Trial, scores: list[float]) -> Non
         )
 
 
-def _ranks_rows(metric: Function, trial: Trial) -> bool:
+def _ranks_rows(metric: FunctionMetric, trial: Trial) -> bool:
     """Whether, like AUC, it heeds which rows are the more confident and not how confident they are."""
     if metric.reads == ("predict",):
         return False
@@ -164,7 +163,7 @@ def _ranks_rows(metric: Function, trial: Trial) -> bool:
     return bool(np.isclose(plain, halved) and not np.isclose(plain, turned))
 
 
-def _within_folds(metric: Function, plan: Plan) -> Function:
+def _within_folds(metric: FunctionMetric, plan: Plan) -> FunctionMetric:
     if plan.validation_sizes.max() > 1:
         return metric
     raise InputError(
@@ -173,10 +172,10 @@ def _within_folds(metric: Function, plan: Plan) -> Function:
     )
 
 
-def _unusable(metric: Function, error: Exception) -> InputError:
+def _unusable(metric: FunctionMetric, error: Exception) -> InputError:
     if isinstance(error, TypeError) and "sample_weight" in str(error):
         remedy = "The study has weights, so give its function a sample_weight parameter."
-    elif isinstance(metric, Scorer):
+    elif isinstance(metric, ScorerMetric):
         remedy = (
             "Check that it suits this target. A scorer gets predictions, and neither the features nor the "
             "model; wrap a function of truth and predictions in fw.metric."

@@ -75,8 +75,8 @@ class Twin(Metric):
         return np.asarray(columns(odd).any(axis=-1))
 
 
-def sklearn_twin(name: str, truth: Truth) -> tuple[Metric, int] | None:
-    """A metric and a sign, such that `sign * metric.folds(...)` is what the scorer of that name gives."""
+def sklearn_twin(name: str, truth: Truth) -> Metric | None:
+    """A metric such that `metric.sign * metric.folds(...)` is what the scorer of that name gives."""
     from sklearn.metrics import get_scorer_names
 
     kind = kind_of(truth)
@@ -95,8 +95,9 @@ def sklearn_twin(name: str, truth: Truth) -> tuple[Metric, int] | None:
             return None
         positive = labels.index(1) if inner.name in _OF_CLASS_ONE else 1
     reads = ("predict_proba",) if name == "roc_auc_ovr" else inner.reads
-    twin = Twin(name=inner.name, higher_is_better=inner.higher_is_better, reads=reads, inner=inner)
-    return replace(twin, positive=positive), 1 if inner.higher_is_better else -1
+    return Twin(
+        name=inner.name, higher_is_better=inner.higher_is_better, reads=reads, inner=inner, positive=positive
+    )
 
 
 def _has_every_class(batch: Batch) -> Array:

@@ -107,9 +107,7 @@ def _inner_round(inner: Call, train: Array) -> Round:
     require(len(plan))
     only = plan.rounds[0]
     if len(plan.rounds) == 1 and isinstance(only, Partition) and (train[1:] > train[:-1]).all():
-        labels = np.full(len(whole), -1, only.labels.dtype)
-        labels[train] = only.labels
-        return Partition(labels, only.count)
+        return only.placed(train, len(whole))
     return Listed(tuple((train[fit], train[validation]) for fit, validation in plan))
 
 

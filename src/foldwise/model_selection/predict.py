@@ -97,9 +97,7 @@ def _sees_every_class(plan: Plan, codes: Array, classes: Array | None) -> bool:
     if classes is None:
         return False
     if isinstance(folds := plan.rounds[0], Partition) and len(plan.rounds) == 1:
-        somewhere = np.empty(len(classes), folds.labels.dtype)
-        somewhere[codes] = folds.labels
-        return bool(np.bincount(codes[folds.labels != somewhere[codes]], minlength=len(classes)).all())
+        return bool(np.bincount(folds.divided(codes), minlength=len(classes)).all())
     return all(np.bincount(codes[train], minlength=len(classes)).all() for train, _ in plan)
 
 

@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, overload
 import numpy as np
 
 from foldwise.data import Array, count_rows
+from foldwise.data.positions import other_rows
 from foldwise.errors import InputError
 from foldwise.plan.rounds import Partition, Round
 from foldwise.plan.segments import Segments
@@ -101,6 +102,19 @@ class Plan:
             return self.kind == "walk_forward"
         # Such as scikit-learn's TimeSeriesSplit, for which the order of the rows is the order in time.
         return len(self) > 1 and all(folds.trains_on_earlier_rows() for folds in self.rounds)
+
+    @property
+    def has_one_row_folds(self) -> bool:
+        return bool(self.validation_sizes.max() == 1)
+
+    @property
+    def leaves_one_out(self) -> bool:
+        """One row or one group at a time, whoever made the folds."""
+        return self.kind == "leave_one_out" or (self.has_one_row_folds and not self.walks_forward)
+
+    def final_rows(self, unlabelled: Array) -> Array:
+        """Those that the fit for the test set trains on."""
+        return other_rows(self.rows, self.test_rows, self.gap_rows, unlabelled)
 
     def first_repeat(self) -> "Plan":
         if self.repeats == 1:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldwise.data import Array
+from foldwise.data.positions import renumbered, sampled
 from foldwise.plan.segments import Segments
 
 # Up to this many folds, a pass over the labels for each beats one sort.
@@ -55,7 +56,9 @@ class Round(ABC):
     def training_samples(self, folds: Array, sizes: Array) -> Segments:
         """A fixed sample of each fold's training rows, of at most the given size."""
         trains = (self.train(fold) for fold in folds.tolist())
-        return Segments.of([_sample(train, size) for train, size in zip(trains, sizes, strict=True)])
+        return Segments.of(
+            [train[sampled(len(train), size)] for train, size in zip(trains, sizes, strict=True)]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +100,14 @@ class Partition(Round):
 
     def uses(self, rows: Array) -> Array:
         return self.labels[rows] >= 0
+
+    def divided(self, codes: Array) -> Array:
+        """The rows' codes that lie in more than one fold, with repeats. One pass, however many folds."""
+        used = self.labels >= 0
+        codes, labels = codes[used], self.labels[used]
+        homes = np.empty(codes.max() + 1, labels.dtype)
+        homes[codes] = labels
+        return np.asarray(codes[homes[codes] != labels])
 
     def trains_on_earlier_rows(self) -> bool:
         return False  # any two folds train on each other
@@ -188,12 +199,6 @@ def label_type(count: int) -> np.dtype[np.signedinteger]:
     return np.min_scalar_type(-count - 1)
 
 
-def renumbered(codes: Array) -> tuple[Array, Array]:
-    """The codes that occur, and each entry's position among them, without a sort."""
-    occurs = np.bincount(codes) > 0
-    return np.flatnonzero(occurs), codes if occurs.all() else (np.cumsum(occurs) - 1)[codes]
-
-
 def _placed(labels: Array, rows: Array, total: int) -> Array:
     placed = np.full(total, -1, labels.dtype)
     placed[rows] = labels
@@ -202,9 +207,3 @@ def _placed(labels: Array, rows: Array, total: int) -> Array:
 
 def _label_counts(labels: Array, count: int) -> Array:
     return np.bincount(np.add(labels, 1, dtype=np.intp), minlength=count + 1)[1:]
-
-
-def _sample(rows: Array, size: int) -> Array:
-    if len(rows) <= size:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False, shuffle=False))]

@@ -27,14 +27,11 @@ def validate(engine: Engine, entry: Entry, interval: Interval, *, keep_model: bo
     metrics, left_out = entry.chosen
     training = None if request.training == "none" else Batch.of(request, predictions, training=True)
     evidence = Evidence(entry.data, entry.plan, metrics, Batch.of(request, predictions), training, interval)
-    estimates = evidence.estimates()
-    notes = [*left_out, *evidence.caveats(estimates), *sorted(predictions.notes)]
-    return Result(
-        name=entry.name,
-        evidence=evidence,
-        estimates=estimates,
-        notes=(*notes, *(search.notes() if search else ())),
-        tuning=search.summary(estimates[entry.primary.name].value) if search else None,
+    result = Result.of(entry.name, evidence, left_out)
+    return replace(
+        result,
+        notes=(*result.notes, *sorted(predictions.notes), *(search.notes() if search else ())),
+        tuning=search.summary(result.primary.value) if search else None,
         served=dict(predictions.served + search.outcome.tried.served if search else +predictions.served),
         model=predictions.seen.get((0, 0)),
         origin=Origin(entry.candidates[0].model, entry.data, entry.plan, _search(entry.tuned)),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from foldwise.data.roles import COPIES
 from foldwise.report import phrases
 from foldwise.report.subject import Subject
 from foldwise.results.provenance import ELSEWHERE
@@ -50,7 +51,7 @@ def _roles(subject: Subject) -> Iterator[str]:
     plan, data = subject.result.plan, subject.result.data
     group, time = data.group, data.time
     asked = phrases.described(plan)[1]  # given folds need not obey what was only inferred
-    if group and asked.startswith(f"a new {phrases.COPIES}"):
+    if group and asked.startswith(f"a new {COPIES}"):
         yield "Copies of a row were kept on one side of every split."
     elif group and asked.startswith("a new "):
         yield f"No {group.noun} had rows on both sides of a split{_inferred(group.inferred, 'grouping')}."

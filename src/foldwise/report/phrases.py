@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from foldwise.data import Array, Data, Truth
+from foldwise.data.roles import COPIES
 from foldwise.plan import Plan
 from foldwise.text import counted, listed, plain, quote
 
 if TYPE_CHECKING:
     from foldwise.results import Comparison, Curve, PermutationTest, Result, Tuning
     from foldwise.stats import Score
-
-COPIES = "distinct row"  # what inference calls a group of equal rows
 
 
 def number(value: float | None, like: float | None = None) -> str:
@@ -158,8 +157,7 @@ def verdict(comparison: "Comparison") -> str:
     if not isfinite(difference.value):
         lacking = [name for name in (best, second) if not isfinite(comparison[name][comparison.metric].value)]
         return f"There is no verdict: {plain(comparison.metric)} is not finite for {listed(lacking)}."
-    sign = 1 if score.higher_is_better else -1
-    low, high = sorted((sign * difference.low, sign * difference.high))
+    low, high = sorted((score.sign * difference.low, score.sign * difference.high))
     like = max(scale((low, high)), abs(score.value) / 100)
     lead = (
         f"{plain(best)} is ahead of {plain(second)} by {number(abs(difference.value), like)} in "
@@ -181,10 +179,9 @@ def _interval(low: float, high: float, like: float) -> str:
 
 
 def _rows(data: Data, plan: Plan) -> str:
-    rest = np.ones(len(data), bool)
-    rest[plan.test_rows] = rest[plan.gap_rows] = rest[data.unlabelled] = False
+    rest = plan.final_rows(data.unlabelled)
     groups = f", {_groups(data, rest)}" if data.group else ""
-    line = f"{counted(int(rest.sum()), 'row')}{groups}"
+    line = f"{counted(len(rest), 'row')}{groups}"
     if len(plan.test_rows):
         groups = f" ({_groups(data, plan.test_rows)})" if data.group else ""
         line += f"; {counted(len(plan.test_rows), 'more row')}{groups} set aside for the test"

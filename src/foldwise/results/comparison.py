@@ -67,7 +67,7 @@ class Comparison(Shown):
 
         def lag(name: str) -> float:
             score = self[name][self.metric]
-            return inf if isnan(score.value) else -score.value if score.higher_is_better else score.value
+            return inf if isnan(score.value) else -score.sign * score.value
 
         return sorted(self.results, key=lag)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.data import Array
+from foldwise.metrics.base import Directed
 from foldwise.report import terminal
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PermutationTest:
+class PermutationTest(Directed):
     """How often a model scores as well when the target is shuffled."""
 
     metric: str
@@ -50,9 +51,8 @@ class PermutationTest:
 
     @property
     def p(self) -> float:
-        sign = 1 if self.higher_is_better else -1
         # A tie, within rounding, and an undefined score both count against the model.
-        beaten = sign * self.null < sign * self.value - 1e-12 * abs(self.value)
+        beaten = self.sign * self.null < self.sign * self.value - 1e-12 * abs(self.value)
         return float((1 + np.count_nonzero(~beaten)) / (1 + len(self.null)))
 
     @property

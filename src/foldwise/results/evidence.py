@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise.data import Data
 from foldwise.errors import InputError
-from foldwise.metrics import Batch, Metric, leaves_one_out
+from foldwise.metrics import Batch, Metric
 from foldwise.plan import Plan
 from foldwise.stats import Difference, Interval, Method, Sample, Score, difference, estimate
 from foldwise.text import plain
@@ -49,7 +49,7 @@ class Evidence:
 
     def caveats(self, estimates: Mapping[str, Score]) -> list[str]:
         """What a reader could otherwise misread in these scores."""
-        one_out = leaves_one_out(self.plan)
+        one_out = self.plan.leaves_one_out
         notes = [_PESSIMISTIC] if one_out and self.batch.truth.task == "classification" else []
         for metric in self.metrics:
             score = estimates[metric.name]

@@ -15,16 +15,20 @@ def prediction_table(batch: Batch, plan: Plan) -> pd.DataFrame:
     columns |= _target_columns("truth", truth.values[rows], truth)
     columns |= _target_columns("prediction", batch.outputs["predict"][0], truth)
     if "predict_proba" in batch.outputs:
-        labels = target_names(truth) if truth.classes is None else truth.classes.tolist()
-        columns |= {
-            f"p_{label}": p for label, p in zip(labels, batch.outputs["predict_proba"][0].T, strict=True)
-        }
+        columns |= zip(probability_names(truth), batch.outputs["predict_proba"][0].T, strict=True)
     return pd.DataFrame(columns).take(np.lexsort((rows, repeat))).reset_index(drop=True)
 
 
 def target_names(truth: Truth) -> list[str]:
     """Of several targets: their columns' names, or else their positions."""
     return list(truth.names or map(str, range(truth.values.shape[1])))
+
+
+def probability_names(truth: Truth) -> list[str]:
+    """The column for each class, or for each of several labels."""
+    return [
+        f"p_{name}" for name in (target_names(truth) if truth.classes is None else truth.classes.tolist())
+    ]
 
 
 def _target_columns(stem: str, values: Array, truth: Truth) -> dict[str, Array]:

@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator
 
 from foldwise.candidate import library, parts
 from foldwise.data import Data, take
+from foldwise.data.positions import spaced
 from foldwise.fitting import Function
 from foldwise.plan import Plan
 
@@ -84,7 +85,7 @@ def _stamp(data: Data) -> str:
     from foldwise.plan.stamps import stamps
 
     assert data.truth is not None
-    rows = np.linspace(0, len(data) - 1, min(len(data), STAMPED_ROWS)).round().astype(np.intp)
+    rows = spaced(len(data), STAMPED_ROWS)
     digest = sha256(" ".join(stamp.digest for stamp in stamps(take(data.X, rows)).values()).encode())
     roles = data.truth.values, data.weight, data.group and data.group.codes, data.time and data.time.ticks
     for values in roles:

@@ -1,6 +1,6 @@
 """One model's scores on one plan."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -38,6 +38,12 @@ class Result(Shown):
     model: Any = None  # from `study.test`: fitted on all the other rows
     looks: int = 0  # at the test set, this one included
     origin: Origin | Provenance | None = None  # a loaded result is given its provenance here
+
+    @classmethod
+    def of(cls, name: str, evidence: Evidence, notes: Iterable[str]) -> "Result":
+        """Scored, with the scores' caveats after these notes."""
+        estimates = evidence.estimates()
+        return cls(name, evidence, estimates, (*notes, *evidence.caveats(estimates)))
 
     def __getitem__(self, metric: str) -> Score:
         if metric not in self:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.data import Array, Data
+from foldwise.data.positions import other_rows
 from foldwise.data.rows import has_rows
 from foldwise.errors import InputError
 from foldwise.plan import Blocks, Plan
@@ -13,7 +14,7 @@ from foldwise.splits import space
 from foldwise.splits.draw import draw, shares_held, too_large
 from foldwise.splits.foreign import positions
 from foldwise.splits.own import question
-from foldwise.splits.rows import Rows, generator, other_rows
+from foldwise.splits.rows import Rows, generator
 from foldwise.splits.splitters import read_share, spatial
 from foldwise.text import counted
 
@@ -104,7 +105,7 @@ def final_plan(data: Data, plan: Plan) -> Plan:
     """The one split of the test: every row that cannot give the test set away, against that set."""
     if not len(plan.test_rows):
         raise InputError("No rows were set aside for a test. Make the study with test=0.2, or another share.")
-    train = other_rows(plan.rows, plan.test_rows, plan.gap_rows, data.unlabelled)
+    train = plan.final_rows(data.unlabelled)
     rows = f"trained on {counted(len(train), 'row')}, tested on {len(plan.test_rows):,}"
     description = f"{rows}: {question(Rows.of(data))}"
     folds = Blocks.of([(train, plan.test_rows)], plan.rows)

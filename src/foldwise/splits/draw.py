@@ -4,9 +4,10 @@ import numpy as np
 from numpy.random import Generator
 
 from foldwise.data import Array
+from foldwise.data.positions import other_rows
 from foldwise.errors import InputError
 from foldwise.splits.balance import deal
-from foldwise.splits.rows import Rows, Tally, other_rows
+from foldwise.splits.rows import Census, Rows
 from foldwise.splits.time import latest_in_proportion
 from foldwise.text import listed
 
@@ -26,7 +27,7 @@ def draw(rows: Rows, share: float, rng: Generator) -> tuple[Array, Array]:
         )
     size = min(max(round(share * rows.count), 1), rows.count - 1)
     if rows.group or rows.multilabel:
-        held = np.flatnonzero(_units(rows.tally, size, rng)[rows.units])
+        held = np.flatnonzero(_units(rows.census, size, rng)[rows.units])
     elif rows.classes is not None:
         held = np.sort(_by_class(rows.classes, rows.class_sizes, size, rng))
     elif (values := rows.ranked) is not None:
@@ -70,31 +71,31 @@ def _by_class(classes: Array, sizes: Array, size: int, rng: Generator) -> Array:
     return np.concatenate(list(drawn))
 
 
-def _units(tally: Tally, size: int, rng: Generator) -> Array:
+def _units(census: Census, size: int, rng: Generator) -> Array:
     """Which units are drawn: the first random draw of about the right size with every class on both sides.
 
     Nothing else is balanced: a test set that is picked to resemble the training rows flatters the model.
     """
-    count, best = len(tally.sizes), None
-    draws = int(np.clip(_MOST_WORK // (count + len(tally.units)), 8, _MOST_DRAWS))
+    count, best = len(census.sizes), None
+    draws = int(np.clip(_MOST_WORK // (count + len(census.units)), 8, _MOST_DRAWS))
     for attempt in range(draws):
         keys = rng.random(count)
         if attempt % 4 < 3:  # every fourth draw admits the oversized, in case nothing else will do
-            keys += tally.sizes > _TOLERANCE * size
+            keys += census.sizes > _TOLERANCE * size
         if attempt >= draws // 4 and attempt % 2:
-            _steer(keys, tally, rng)
+            _steer(keys, census, rng)
         order = np.argsort(keys)
-        ends = np.cumsum(tally.sizes[order])[:-1]
+        ends = np.cumsum(census.sizes[order])[:-1]
         misses = np.maximum(ends / size, size / ends)
         last = int(misses.argmin())
         drawn = np.zeros(count, bool)
         drawn[order[: last + 1]] = True
-        kept, held = tally.summed(drawn.astype(np.intp), 2)[:, :-1] > 0
+        kept, held = census.summed(drawn.astype(np.intp), 2)[:, :-1] > 0
         # From the worst fault down: an untrained class, a size off by half, an untested class, a wrong size.
         grade = (
             int(np.sum(held & ~kept)),
             max(misses[last], 2),
-            int(np.sum(~held & (tally.holders > 1))),
+            int(np.sum(~held & (census.holders > 1))),
             max(misses[last], _TOLERANCE),
         )
         if best is None or grade < best[0]:
@@ -105,9 +106,9 @@ def _units(tally: Tally, size: int, rng: Generator) -> Array:
     return best[1]
 
 
-def _steer(keys: Array, tally: Tally, rng: Generator) -> None:
+def _steer(keys: Array, census: Census, rng: Generator) -> None:
     """Send one random holder of each class to the end of the draw, and another to its front."""
-    entries = np.lexsort((rng.random(len(tally.units)), tally.classes))
-    firsts = np.cumsum(tally.holders) - tally.holders
-    keys[tally.units[entries[firsts[tally.holders > 1] + 1]]] -= 2
-    keys[tally.units[entries[firsts[tally.holders > 0]]]] += 4
+    entries = np.lexsort((rng.random(len(census.units)), census.classes))
+    firsts = np.cumsum(census.holders) - census.holders
+    keys[census.units[entries[firsts[census.holders > 1] + 1]]] -= 2
+    keys[census.units[entries[firsts[census.holders > 0]]]] += 4

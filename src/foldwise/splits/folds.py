@@ -92,7 +92,7 @@ def _labels(rows: Rows, k: int, repeats: int, rng: Generator | None) -> Iterator
     if rng is None and not rows.stratified:
         yield in_order(rows, np.arange(rows.count), k) if rows.group else deal.in_runs(rows.count, k)
     elif rows.group or rows.multilabel:
-        balancer = Balancer(rows.tally, k, rng or np.random.default_rng(0))
+        balancer = Balancer(rows.census, k, rng or np.random.default_rng(0))
         yield from (folds[rows.units] for folds in balancer.repeats(repeats))
     elif (values := rows.ranked) is not None:
         order = deal.rank_order(values, rng)

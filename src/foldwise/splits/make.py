@@ -1,7 +1,6 @@
 """One plan for a whole study: the test set first, and then folds of the rest."""
 
 from dataclasses import replace
-from numbers import Real
 from os import PathLike
 from typing import Any
 
@@ -16,7 +15,7 @@ from foldwise.splits.aside import set_aside, usable_rows, with_test
 from foldwise.splits.foreign import accepted, from_pairs, from_splitter
 from foldwise.splits.own import own_plan
 from foldwise.splits.rows import Rows, generator
-from foldwise.splits.splitters import Splitter, holdout, kfold, leave_one_out, spatial
+from foldwise.splits.splitters import holdout, is_own_cv, kfold, leave_one_out, spatial
 from foldwise.text import counted
 
 
@@ -62,7 +61,7 @@ def make_plan(data: Data, cv: Any = None, test: Any = None) -> Plan:
 def _new_plan(data: Data, cv: Any, test: Any) -> Plan:
     test_rows = set_aside(data, test)
     usable = usable_rows(data, test_rows, cv)
-    if cv is None or isinstance(cv, Splitter | Real):
+    if is_own_cv(cv):
         return with_test(data, _own(data, cv, usable), test_rows, usable)
     return accepted(data, with_test(data, _foreign(data, cv, usable), test_rows, usable))
 

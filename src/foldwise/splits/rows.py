@@ -7,13 +7,13 @@ import numpy as np
 from numpy.random import Generator
 
 from foldwise.data import Array, Data, Groups, Timeline, Truth
+from foldwise.data.positions import renumbered
 from foldwise.data.truth import FEW_VALUES
-from foldwise.plan.rounds import renumbered
 from foldwise.text import counted, quote
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class Census:
     """How many rows of each class lie in each unit, as the entries of a sparse table."""
 
     units: Array
@@ -102,7 +102,7 @@ class Rows:
         return self.multilabel or self.classes is not None or self.ranked is not None
 
     @cached_property
-    def tally(self) -> Tally:
+    def census(self) -> Census:
         if self.truth is not None and self.multilabel:
             # A label's rarer side is the one that a fold may lack.
             labels = self.truth.values.astype(bool)
@@ -113,14 +113,14 @@ class Rows:
         else:
             units, classes, width = self.units[:0], self.units[:0], 1
         cells, counts = np.unique(units.astype(np.int64) * width + classes, return_counts=True)
-        return Tally(cells // width, cells % width, counts, np.bincount(self.units), width)
+        return Census(cells // width, cells % width, counts, np.bincount(self.units), width)
 
     @property
     def holders(self) -> Array | None:
         """How many units hold each class."""
         if self.classes is None:
             return None
-        return self.class_sizes if self.group is None else self.tally.holders
+        return self.class_sizes if self.group is None else self.census.holders
 
     @cached_property
     def class_sizes(self) -> Array:
@@ -131,10 +131,3 @@ class Rows:
 def generator(data: Data, purpose: str) -> Generator:
     """A stream of its own for each purpose, so that changing the folds never moves the test set."""
     return np.random.default_rng([data.seed or 0, *purpose.encode()])
-
-
-def other_rows(total: int, *taken: Array) -> Array:
-    free = np.ones(total, bool)
-    for rows in taken:
-        free[rows] = False
-    return np.flatnonzero(free)

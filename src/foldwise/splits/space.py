@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.data import Array, Data, Groups
+from foldwise.data.positions import grid_cells
 from foldwise.data.roles import refuse_missing
 from foldwise.errors import InputError
 from foldwise.splits.splitters import spatial
@@ -19,8 +20,7 @@ def blocks(data: Data, splitter: spatial) -> Groups:
     """Cells of a grid through the origin. Cells that share a group are one block."""
     from foldwise.data.groups import link
 
-    # Rounding keeps a point on a grid line, such as 0.3 with size 0.1, in the cell that starts there.
-    cells = np.floor(np.round(read_points(data, splitter) / splitter.size, 9))
+    cells = grid_cells(read_points(data, splitter), splitter.size)
     (xs, across), (ys, up) = (np.unique(axis, return_inverse=True) for axis in cells.T)
     found, codes = np.unique(across * len(ys) + up, return_inverse=True)
     names = tuple(name for name in (splitter.x, splitter.y) if isinstance(name, str))
@@ -46,8 +46,8 @@ def beyond(points: Array, train: Array, held: Array, buffer: float) -> Array:
 
 
 def _coordinate(data: Data, given: Any, axis: str) -> Array:
-    from foldwise.data.columns import as_floats
-    from foldwise.data.declare import filled, read_column
+    from foldwise.data.columns import as_floats, filled
+    from foldwise.data.declare import read_column
 
     role = f"{axis} coordinate"
     values = read_column(data.whole_table, given, role)

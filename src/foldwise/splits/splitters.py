@@ -113,6 +113,11 @@ class spatial(Splitter):
             raise InputError(f"buffer is {self.buffer!r}. Give a distance of 0 or more.")
 
 
+def is_own_cv(cv: Any) -> bool:
+    """Whether foldwise is to make the folds, as against taking them from elsewhere."""
+    return cv is None or isinstance(cv, Splitter | Real)
+
+
 def read_share(value: Any, role: str) -> float:
     """0.2, "0.2" or "20%"."""
     text = str(value).strip()

@@ -10,7 +10,7 @@ from scipy.special import chdtri
 
 from foldwise.data import Array
 from foldwise.errors import InputError
-from foldwise.metrics import Batch, leaves_one_out
+from foldwise.metrics import Batch
 from foldwise.plan import Plan
 from foldwise.stats.by_folds import corrected_t, fold_scores, over_periods
 from foldwise.stats.error import UNKNOWN, Error, is_rounding, widest
@@ -45,7 +45,7 @@ class Method:
             return corrected_t(plan, sample.folds)
         if np.isinf(sample.folds).any():
             return UNKNOWN
-        if len(plan) == 1 or (self._partitioned and leaves_one_out(plan)):
+        if len(plan) == 1 or (self._partitioned and plan.leaves_one_out):
             return self._by_rows(sample)
         scores = sample.folds if plan.walks_forward else fold_scores(sample)
         by_folds = over_periods(scores) if plan.walks_forward else corrected_t(plan, scores)

@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.plan.rounds import renumbered
+from foldwise.data.positions import firsts, renumbered
 from foldwise.stats.error import UNKNOWN, Error
 from foldwise.stats.sample import Paired, Sample
 from foldwise.stats.units import Units
@@ -68,7 +68,7 @@ def _share_moved(sample: Sample | Paired, units: Units) -> float:
         rows, others = rows[ours], others[theirs]
     else:
         first, second = sample.contributions, training.contributions
-    at = _first_places(others, sample.plan.rows).take(rows)
+    at = firsts(others, sample.plan.rows).take(rows)
     matched = at >= 0
     if first is None or second is None or np.count_nonzero(matched) < len(rows) / 2:
         return 1.0
@@ -78,13 +78,6 @@ def _share_moved(sample: Sample | Paired, units: Units) -> float:
         for each in (gaps * matched, first * matched)
     )
     return moved / 2 / total if total > 0 else 1.0
-
-
-def _first_places(rows: Array, total: int) -> Array:
-    """Where each row of the table first stands among these, or -1."""
-    places = np.full(total, -1)
-    places[rows[::-1]] = np.arange(len(rows))[::-1]  # of repeated rows, the last one written stays
-    return places
 
 
 def _freedom(sample: Sample | Paired, units: Units, means: Array) -> float:

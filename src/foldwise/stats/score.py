@@ -6,7 +6,7 @@ from math import exp, inf, isfinite, isnan, nan, sqrt
 import numpy as np
 
 from foldwise.metrics import Metric
-from foldwise.metrics.base import ANY, LOSS
+from foldwise.metrics.base import ANY, LOSS, Directed
 from foldwise.stats.error import ROUNDING, Error, is_rounding, of_exceptions
 from foldwise.stats.method import Method
 from foldwise.stats.sample import Sample
@@ -16,7 +16,7 @@ _LARGEST_POWER = 700  # of e that a float holds
 
 
 @dataclass(frozen=True, repr=False)
-class Score:
+class Score(Directed):
     """`value` is the best estimate, and `low` to `high` a 95% interval for the score on new rows.
 
     `mean` and `sd` are those of the fold scores: a spread, and no interval. What is undefined is NaN.

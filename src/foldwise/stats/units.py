@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from foldwise.data import Array
+from foldwise.data.positions import renumbered
 from foldwise.metrics import Batch, Metric
-from foldwise.plan.rounds import renumbered
 
 _STRETCHES = 10
 

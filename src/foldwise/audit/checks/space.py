@@ -11,6 +11,7 @@ from foldwise.audit.table import names
 from foldwise.audit.table.numeric import coded
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
+from foldwise.data.positions import grid_cells
 
 _ROWS = 10_000
 _BLOCKS = 30  # at least, that hold rows
@@ -78,5 +79,5 @@ def _block_size(places: Array) -> float | None:
 
 def _cells(places: Array, size: float) -> Array:
     """The blocks of `fw.spatial`, but for places that may be missing."""
-    across, up = map(coded, np.floor(np.round(places / size, 9)).T)
+    across, up = map(coded, grid_cells(places, size).T)
     return coded(across * (up.max() + 1) + up)

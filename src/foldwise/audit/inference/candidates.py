@@ -19,14 +19,16 @@ _NUMBERED = re.compile(r"[A-Za-z]+[-_]?\d[-\w]*")
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class Grouping:
+    """The rows that share a value in a column, or in a part of its codes."""
+
     at: int
     marked: bool = False  # it looks like an identifier
     smooth: bool = False  # rows with the next value are as alike as those with the same
     part: code_parts.Part | None = None
 
 
-def find(view: TableView, rows: Array, taken: list[int]) -> list[Candidate]:
+def find(view: TableView, rows: Array, taken: list[int]) -> list[Grouping]:
     if view.sparse:
         return []
     free = (view.levels >= thresholds.SOME_LEVELS) & (view.known >= len(view.sample) / 2)
@@ -34,8 +36,8 @@ def find(view: TableView, rows: Array, taken: list[int]) -> list[Candidate]:
     repeating = np.flatnonzero(free & (view.levels < view.known)).tolist()
     marked = [at for at in repeating if _looks_like_identifier(view, at)]
     others = sorted(set(repeating) - set(marked), key=lambda at: (not view.whole[at], at))
-    found = [Candidate(at, marked=True) for at in marked[: 2 * _KEPT]]
-    doubtful = {Candidate(at): view.values[:, at] for at in others[:_SCREENED]}
+    found = [Grouping(at, marked=True) for at in marked[: 2 * _KEPT]]
+    doubtful = {Grouping(at): view.values[:, at] for at in others[:_SCREENED]}
     for each, values in _parts(view, free):
         # A unique code mostly begins with its entity. Other parts are as often counters or labels.
         unique = view.levels[each.at] > view.known[each.at] / 2 and " " not in view.texts(each.at)[0]
@@ -64,7 +66,7 @@ def _looks_like_identifier(view: TableView, at: int) -> bool:
     return coded or all("@" in cell or names.marks_identifier(cell) for cell in cells)
 
 
-def _parts(view: TableView, free: Array) -> Iterator[tuple[Candidate, Array]]:
+def _parts(view: TableView, free: Array) -> Iterator[tuple[Grouping, Array]]:
     """Each with its ranks in the sample."""
     texts = np.flatnonzero(free & (view.kinds == "text") & (view.levels >= 2 * thresholds.SOME_LEVELS))
     for at in sorted(texts.tolist(), key=lambda at: -view.levels[at])[: 2 * _KEPT]:
@@ -73,10 +75,10 @@ def _parts(view: TableView, free: Array) -> Iterator[tuple[Candidate, Array]]:
             label = part.place != "prefix" and (
                 names.names_category(values[0]) or names.tells_time(values[0])
             )
-            yield Candidate(at, marked=numbered and not label, part=part), ranks
+            yield Grouping(at, marked=numbered and not label, part=part), ranks
 
 
-def _screen(view: TableView, rows: Array, sampled: dict[Candidate, Array]) -> list[Candidate]:
+def _screen(view: TableView, rows: Array, sampled: dict[Grouping, Array]) -> list[Grouping]:
     """Those whose rows are more alike within a level than between one level and the next, the best first.
 
     That sets an entity apart from a quantity such as age, at a small part of the cost of a full look.

@@ -7,9 +7,11 @@ import pandas as pd
 
 from foldwise.audit import thresholds
 from foldwise.audit.suspect import Grade, Suspect
-from foldwise.audit.table.numeric import coded, firsts
+from foldwise.audit.table.numeric import coded
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
+from foldwise.data.positions import firsts
+from foldwise.data.roles import COPIES
 
 _BLOCK = 2**18  # cells that are hashed at once, so that they stay in the cache
 _MOST_COLUMNS = 60  # that the statistics read
@@ -40,7 +42,7 @@ def find(view: TableView) -> Suspect | None:
         f"{copies:,} rows ({copies / len(view.rows):.0%}) are copies of other rows, far more than chance "
         "would give, so plain folds score a model on rows that it was trained on.",
         "Remove the copies, or give the rows of each set one value in a column for group=.",
-        group=Groups(codes, inferred=True, called="distinct row"),
+        group=Groups(codes, inferred=True, called=COPIES),
         honest="with copies kept together",
     )
 

@@ -1,7 +1,6 @@
 """Who decides: which of the things that were found the split obeys, and which are only reported."""
 
 from dataclasses import replace
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from foldwise.errors import InputError
 from foldwise.plan import Plan
 from foldwise.results import Finding
 from foldwise.splits import Splitter, make_plan, purged, set_aside, walk_forward, with_plan_roles
+from foldwise.splits.splitters import is_own_cv
 
 _UNTOUCHED = "The folds that were given ignore this."
 _SPLITS = 10  # whose training rows are checked for a second class
@@ -36,7 +36,7 @@ class _Choice(NamedTuple):
 def infer_plan(data: Data, cv: Any = None, test: Any = None) -> Inferred:
     """The data with the roles that were inferred, the plan that obeys them, and what the user should know."""
     # Only evidence that needs no target may shape a test set, and a plan from elsewhere may mark one.
-    early = test is not None or not _is_ours(cv)
+    early = test is not None or not is_own_cv(cv)
     suspects = structure.find(TableView(data, data.unlabelled, blind=early))
     choice = _choose(data, cv, test, suspects)
     seen = {}  # with the training rows' targets
@@ -56,7 +56,7 @@ def infer_plan(data: Data, cv: Any = None, test: Any = None) -> Inferred:
 
 
 def gets_through(suspect: Suspect, data: Data, plan: Plan) -> bool:
-    if suspect.time and data.time and not data.time.inferred:
+    if suspect.time and data.declared_time:
         return False  # the user has said what the order in time is
     return suspect.crosses_folds(plan) or suspect.crosses_test(plan, data.unlabelled)
 
@@ -65,10 +65,6 @@ def _obstacle(suspect: Suspect, data: Data, choice: _Choice) -> str:
     if suspect.grade != "strong":
         return ""
     return "The declared groups cut across this." if suspect.group and data.group else choice.obstacle
-
-
-def _is_ours(cv: Any) -> bool:
-    return cv is None or isinstance(cv, Splitter | Real)
 
 
 def _obeyable(data: Data, cv: Any, suspects: list[Suspect]) -> list[Suspect]:
@@ -86,7 +82,7 @@ def _obeyable(data: Data, cv: Any, suspects: list[Suspect]) -> list[Suspect]:
 
 def _choose(data: Data, cv: Any, test: Any, suspects: list[Suspect]) -> _Choice:
     wanted = _obeyable(data, cv, suspects)
-    if not _is_ours(cv):
+    if not is_own_cv(cv):
         return _leave_untouched(data, cv, test, wanted)
     obstacle = ""
     while wanted:
@@ -123,7 +119,7 @@ def _reconsider(data: Data, cv: Any, test: Any, choice: _Choice, suspects: list[
             f"The test set would leak. {news.evidence} That shows only in the target, which may not shape a "
             f"test set. {news.confirmation} To ignore it, use infer=False."
         )
-    if _is_ours(cv):
+    if is_own_cv(cv):
         return _choose(data, cv, choice.plan.test_rows, wanted)
     if any(gets_through(each, data, choice.plan) for each in wanted):
         return choice._replace(obstacle=_UNTOUCHED)

@@ -8,12 +8,13 @@ import pandas as pd
 
 from foldwise.audit import thresholds
 from foldwise.audit.inference import candidates, encodings
-from foldwise.audit.inference.candidates import Candidate
+from foldwise.audit.inference.candidates import Grouping
 from foldwise.audit.suspect import GRADES, Grade, Suspect
 from foldwise.audit.table import names, statistics
-from foldwise.audit.table.numeric import coded, codes_of, entity_codes, firsts
+from foldwise.audit.table.numeric import coded, codes_of, entity_codes
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
+from foldwise.data.positions import firsts
 from foldwise.text import listed, plain, quote
 
 _NEIGHBOURS, _TARGETS = 1_000, 50_000  # the rows that each statistic reads
@@ -21,7 +22,7 @@ _NEIGHBOURS, _TARGETS = 1_000, 50_000  # the rows that each statistic reads
 
 @dataclass(frozen=True, eq=False)
 class _Entity:
-    source: Candidate
+    source: Grouping
     codes: Array
     levels: int  # that repeat
     match: float  # each is 0 where it is too small to count
@@ -33,7 +34,7 @@ class _Entity:
 
 def find(view: TableView, rows: Array, time_columns: list[int]) -> list[Suspect]:
     """The likeliest first. `rows` holds no copies, since they imitate entities."""
-    declared = view.data.group if view.data.group and not view.data.group.inferred else None
+    declared = view.data.declared_group
     taken = [at for at, name in enumerate(view.names) if str(name) in declared.names] if declared else []
     sources = candidates.find(view, rows, [*time_columns, *taken])
     entities = [entity for each in sources if (entity := _measure(view, each, rows))]
@@ -72,7 +73,7 @@ def _rank(entity: _Entity, entities: list[_Entity], rows: Array) -> tuple[float,
     return GRADES.index(entity.grade), entity.source.marked, holds, entity.match + entity.effect
 
 
-def _measure(view: TableView, source: Candidate, rows: Array) -> _Entity | None:
+def _measure(view: TableView, source: Grouping, rows: Array) -> _Entity | None:
     column = view.column(source.at)
     codes = entity_codes(source.part.of(column) if source.part else column)
     sizes = np.bincount(own := codes[rows])
@@ -111,7 +112,7 @@ def _is_the_class(view: TableView, codes: Array, rows: Array, levels: int) -> bo
     return statistics.nested(truth.values[rows].astype(np.intp), codes)
 
 
-def _sample(view: TableView, source: Candidate, codes: Array, rows: Array, size: int, fewest: int) -> Array:
+def _sample(view: TableView, source: Grouping, codes: Array, rows: Array, size: int, fewest: int) -> Array:
     """For a part, each whole code counts once. Or a clinic would take its patients' likeness for its own."""
     rows = statistics.by_level(codes, rows, size, fewest, view.rng())
     if source.part is None:
@@ -119,7 +120,7 @@ def _sample(view: TableView, source: Candidate, codes: Array, rows: Array, size:
     return np.asarray(rows[firsts(coded(view.numbers(rows, [source.at])[:, 0]))])
 
 
-def _match(view: TableView, source: Candidate, codes: Array, rows: Array, others: Array) -> float:
+def _match(view: TableView, source: Grouping, codes: Array, rows: Array, others: Array) -> float:
     """How often a row's nearest neighbour in the other columns shares its level, corrected for chance."""
     rows = view.rng().permutation(_sample(view, source, codes, rows, _NEIGHBOURS, 40))
     points, own = statistics.points(view, rows, others), codes[rows]
@@ -134,7 +135,7 @@ def _match(view: TableView, source: Candidate, codes: Array, rows: Array, others
     return match if match >= thresholds.MATCH and hits - chance > 4 * np.sqrt(2 * chance / len(own)) else 0
 
 
-def _effect(view: TableView, source: Candidate, codes: Array, rows: Array) -> tuple[float, bool]:
+def _effect(view: TableView, source: Grouping, codes: Array, rows: Array) -> tuple[float, bool]:
     """The levels' share of the target's variance, and whether that is more than a curve along a number."""
     if view.truth is None:
         return 0, False
@@ -200,7 +201,7 @@ def _suspect(view: TableView, entity: _Entity, time_columns: list[int]) -> Suspe
     )
 
 
-def _example(view: TableView, source: Candidate) -> str:
+def _example(view: TableView, source: Grouping) -> str:
     if not source.part:
         return ""
     code = view.texts(source.at)[0]

@@ -5,9 +5,9 @@ import numpy as np
 from foldwise.audit import thresholds
 from foldwise.audit.inference import copies, entities, time_order
 from foldwise.audit.suspect import Suspect
-from foldwise.audit.table.numeric import firsts
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups
+from foldwise.data.positions import firsts
 
 
 def find(view: TableView) -> list[Suspect]:
@@ -33,6 +33,6 @@ def originals(view: TableView, copied: Suspect | None) -> Array:
 
 def entity(view: TableView, found: list[Suspect]) -> Groups | None:
     """What the rows belong to, as declared or as far as the evidence goes."""
-    if (group := view.data.group) and not group.inferred and not group.spatial:
+    if (group := view.data.declared_group) and not group.spatial:
         return group
     return next((each.group for each in found if each.code == "group" and each.grade != "faint"), None)

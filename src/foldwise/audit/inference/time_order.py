@@ -13,12 +13,13 @@ from foldwise.audit.suspect import Suspect
 from foldwise.audit.table import names, statistics
 from foldwise.audit.table.view import TableView
 from foldwise.data import Array, Groups, Timeline
+from foldwise.data.columns import filled
+from foldwise.data.spans import DAY
 from foldwise.data.time import read_time
 from foldwise.errors import InputError
 
 _MOST_TIMELINES = 4
 _PACKED = 19_000_101, 21_000_000
-_DAY = 86_400 * 10**9
 
 
 def time_columns(view: TableView) -> list[int]:
@@ -43,7 +44,7 @@ def _packed(view: TableView) -> list[int]:
 def find(view: TableView, rows: Array, columns: list[int], entity: Groups | None) -> list[Suspect]:
     """The strongest sign of an order in time, and any sign that the rows of a day share a shock."""
     found: list[Suspect] = []
-    if view.truth is None or (view.data.time and not view.data.time.inferred):
+    if view.truth is None or view.data.declared_time:
         return found
     for parts in list(_timelines(view, columns))[:_MOST_TIMELINES]:
         with suppress(InputError):  # they are no dates after all, or can be read in two ways
@@ -150,12 +151,11 @@ def _measure(view: TableView, rows: Array, parts: list[int], entity: Groups | No
 
 
 def _read(view: TableView, parts: list[int]) -> tuple[Timeline, Array]:
-    """The moments, and which rows have one. The others borrow that of the first which has."""
+    """The moments, and which rows have one. The others borrow one."""
     columns = [view.column(at) for at in parts]
     dated = np.logical_and.reduce([each.notna().to_numpy() for each in columns])
     if not dated.all():
-        stand_in = np.where(dated, np.arange(len(dated)), dated.argmax())
-        columns = [each.take(stand_in).reset_index(drop=True) for each in columns]
+        columns = [filled(each, ~dated) for each in columns]
     dated[view.data.unlabelled] = True
     return replace(read_time(columns), names=view.labels(parts), inferred=True), dated
 
@@ -164,7 +164,7 @@ def _shocks(
     view: TableView, rows: Array, parts: list[int], time: Timeline, target: Array
 ) -> Iterator[Suspect]:
     """Days that have nothing to do with each other are groups."""
-    codes = pd.factorize(time.ticks // (_DAY // time.tick) if time.tick else time.ticks, sort=True)[0]
+    codes = pd.factorize(time.ticks // (DAY // time.tick) if time.tick else time.ticks, sort=True)[0]
     own = codes[rows]
     effect = statistics.effect(own, target)
     if (

@@ -1,9 +1,10 @@
 """What a column's name suggests. It is only ever a second signal, beside a statistic."""
 
-import re
 from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
+
+from foldwise.text import name_words
 
 _IDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "pid", "sid", "cid", "hhid", "mrn"}
 _NUMBERINGS = {"key", "nbr", "nr", "no", "num", "number", "ref", "serial", "#"}
@@ -32,8 +33,7 @@ _AXES = [("lon lng long longitude", "lat latitude"), ("easting east", "northing 
 
 @lru_cache(maxsize=4096)
 def words(name: Hashable) -> tuple[str, ...]:
-    found = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#", name) if isinstance(name, str) else []
-    return tuple(word.lower() for word in found) or ("",)
+    return tuple(name_words(name) if isinstance(name, str) else ()) or ("",)
 
 
 def names_identifier(name: Any) -> bool:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from foldwise.data import Array
 from foldwise.data.columns import as_series
+from foldwise.data.positions import firsts
 
 _BUCKETS = 24  # columns that stand for a sparse matrix
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
@@ -29,13 +30,6 @@ def codes_of(values: pd.Series) -> Array:
 def coded(values: Array) -> Array:
     """Numbers from 0, with a missing value as one more."""
     return np.asarray(pd.factorize(values, use_na_sentinel=False)[0])
-
-
-def firsts(codes: Array) -> Array:
-    """For each code from 0, the first position that holds it; -1 where none does."""
-    positions = np.full(codes.max(initial=-1) + 2, -1)  # with a spare place for the code -1
-    positions[codes[::-1]] = np.arange(len(codes))[::-1]
-    return positions[:-1]
 
 
 def entity_codes(values: pd.Series) -> Array:

@@ -14,7 +14,7 @@ from foldwise.audit.table import names, numeric
 from foldwise.data import Array, Data, take
 from foldwise.data.columns import column, column_names
 from foldwise.data.dates import is_date
-from foldwise.splits.rows import other_rows
+from foldwise.data.positions import other_rows
 from foldwise.text import listed, plain, quote
 
 _SAMPLE, _TEXTS = 2_000, 50

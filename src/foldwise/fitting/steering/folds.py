@@ -9,8 +9,8 @@ import numpy as np
 from foldwise.data import Array, Data
 from foldwise.fitting.parts import is_a, is_frozen, name_of
 from foldwise.splits import inner_round, stopping_split
+from foldwise.splits.own import DEFAULT_FOLDS
 
-_DEFAULT_FOLDS = 5
 _CHAINS = ("ClassifierChain", "RegressorChain")
 _RIDGES = ("RidgeCV", "RidgeClassifierCV")
 _PLAIN_KFOLDS = ("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold")
@@ -79,8 +79,7 @@ def steered_folds(part: Any, data: Data, X: Any, y: Any, *, partition: bool) -> 
     cv = part.cv.get_n_splits() // getattr(part.cv, "n_repeats", 1) if is_plain_kfold(part.cv) else part.cv
     if cv is not None and not isinstance(cv, Integral):
         return Folds([stopping_split(data, cv)])
-    folds = inner_round(data, int(cv or _DEFAULT_FOLDS), partition=partition)
-    pairs = [(folds.train(fold), folds.validation(fold)) for fold in range(len(folds))]
+    pairs = list(inner_round(data, int(cv or DEFAULT_FOLDS), partition=partition))
     if partition:
         return Folds([(_purged(data, *pair), pair[1]) for pair in pairs])
     # scikit-learn would give every candidate NaN for one fold on which AUC is undefined.
@@ -122,7 +121,7 @@ def seeded_folds(encoder: Any, y: Any, seed: int | None) -> Any:
 
 def obeys(data: Data, train: Array, validation: Array, *, forward: bool = True) -> bool:
     """False where too few groups or moments have made a splitter let one of them go."""
-    if data.group is not None and np.isin(data.group.codes[validation], data.group.codes[train]).any():
+    if data.group is not None and data.group.shared(validation, train).any():
         return False
     if data.time is None or not forward:
         return True

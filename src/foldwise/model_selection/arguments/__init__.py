@@ -1,1 +1,1 @@
-"""PredictionScoring scikit-learn's arguments into one `Call`, or leaving the call to scikit-learn."""
+"""Reading scikit-learn's arguments into one `Call`, or leaving the call to scikit-learn."""

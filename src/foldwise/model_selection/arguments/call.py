@@ -45,7 +45,7 @@ class Call:
 
     @classmethod
     def read(cls, given: Mapping[str, Any], *, joblib_reports: bool = True) -> "Call":
-        """FatalStages `Unserved` for arguments at fault. In a search, joblib is not told of `verbose`."""
+        """Raises `Unserved` for arguments at fault. In a search, joblib is not told of `verbose`."""
         estimator, groups, verbose = given["estimator"], given["groups"], given["verbose"]
         try:
             require_servable(given)

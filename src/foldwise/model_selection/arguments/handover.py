@@ -13,6 +13,7 @@ from scipy import sparse
 
 from foldwise.candidate import is_pairwise
 from foldwise.fitting.parts import walk
+from foldwise.shortcuts.rules import flag, seed
 
 _METHODS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 
@@ -53,17 +54,9 @@ def _count(least: int) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, Integral) and int(value) >= least
 
 
-def _flag(value: Any) -> bool:
-    return isinstance(value, bool | np.bool_)
-
-
 def _cv(cv: Any) -> bool:
     splitter = hasattr(cv, "split") and hasattr(cv, "get_n_splits")
     return cv is None or _count(2)(cv) or splitter or (hasattr(cv, "__iter__") and not isinstance(cv, str))
-
-
-def _seed(seed: Any) -> bool:
-    return seed is None or isinstance(seed, np.random.RandomState) or (_count(0)(seed) and seed < 2**32)
 
 
 _VALID: dict[str, Callable[[Any], Any]] = {
@@ -73,17 +66,17 @@ _VALID: dict[str, Callable[[Any], Any]] = {
     "groups": lambda groups: groups is None or _rows(groups),
     "cv": _cv,
     "n_jobs": lambda jobs: jobs is None or isinstance(jobs, Integral),
-    "verbose": lambda level: _flag(level) or _count(0)(level),
+    "verbose": lambda level: flag(level) or _count(0)(level),
     "params": lambda params: params is None or isinstance(params, dict),
     "pre_dispatch": lambda ahead: isinstance(ahead, Integral | str),
     "error_score": lambda score: isinstance(score, Real) or (isinstance(score, str) and score == "raise"),
     "method": lambda method: isinstance(method, str) and method in _METHODS,
-    "refit": lambda refit: _flag(refit) or isinstance(refit, str) or callable(refit),
+    "refit": lambda refit: flag(refit) or isinstance(refit, str) or callable(refit),
     "param_name": lambda name: isinstance(name, str),
-    "random_state": _seed,
+    "random_state": seed,
     **dict.fromkeys(("train_sizes", "param_range"), _rows),
     **dict.fromkeys(("n_permutations", "n_iter"), _count(1)),
     **dict.fromkeys(("param_grid", "param_distributions"), lambda grid: isinstance(grid, dict | list)),
-    **dict.fromkeys(("return_train_score", "return_estimator", "return_indices", "return_times"), _flag),
-    **dict.fromkeys(("shuffle", "exploit_incremental_learning"), _flag),
+    **dict.fromkeys(("return_train_score", "return_estimator", "return_indices", "return_times"), flag),
+    **dict.fromkeys(("shuffle", "exploit_incremental_learning"), flag),
 }

@@ -13,9 +13,10 @@ from sklearn.utils import check_consistent_length
 
 from foldwise.data import Array, count_rows
 from foldwise.errors import InputError
+from foldwise.model_selection.arguments.handover import require
 from foldwise.model_selection.arguments.target import Target, read_truth
 from foldwise.plan import Listed, Plan, Round
-from foldwise.splits.foreign import rounds_of
+from foldwise.splits.foreign import on_both_sides, rounds_of
 from foldwise.splits.foreign.known import known_partitions
 from foldwise.text import counted
 
@@ -112,9 +113,7 @@ def _rounds(pairs: Iterable[Pair], rows: int) -> Iterator[Round]:
 
 
 def _are_apart(pair: Pair, rows: int) -> bool:
-    (train, test), trained = pair, np.zeros(rows, bool)
-    trained[train] = True
-    return bool(len(train) and len(test)) and not trained[test].any()
+    return all(map(len, pair)) and not len(on_both_sides(*pair, rows))
 
 
 def _positions(index: Any, rows: int) -> Array:
@@ -122,6 +121,7 @@ def _positions(index: Any, rows: int) -> Array:
     given = np.asarray(index)
     if not given.size:
         return np.empty(0, np.intp)
+    require(given.ndim == 1)
     if given.dtype.kind in "iu" and given.min() >= 0 and given.max() < rows:
-        return given.astype(np.intp, copy=False)
+        return given.astype(np.intp)  # a copy, since the splitter may write its next split over this one
     return np.asarray(np.arange(rows)[given])

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import get_tags
 
 from foldwise.data import Array, Truth
-from foldwise.plan.rounds import renumbered
+from foldwise.data.positions import renumbered
 
 
 class Target:

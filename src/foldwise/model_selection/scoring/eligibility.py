@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Hashable, Sequence
 from functools import cache
 from types import FunctionType
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.metrics import get_scorer_names
@@ -18,9 +18,8 @@ from foldwise.model_selection.arguments.target import estimator_type
 from foldwise.model_selection.arguments.weights import CONVENTIONAL, read_data, read_weight
 from foldwise.model_selection.scoring.from_predictions import PredictionScorer, PredictionScoring
 from foldwise.plan import Plan
-from foldwise.predictions import Output
+from foldwise.predictions import OUTPUTS, Output
 
-_OUTPUTS: tuple[Output, ...] = get_args(Output)
 # The `score` methods of scikit-learn that come to a named scorer.
 _OWN_SCORES = {
     "RegressorMixin.score": "r2",
@@ -72,7 +71,7 @@ def _traits(last: Step, known: dict[Hashable, Traits]) -> Traits:
         theirs = str(getattr(score, "__module__", "")).startswith("sklearn.")
         known[key] = Traits(
             estimator_type(model),
-            tuple(output for output in _OUTPUTS if hasattr(model, output)),
+            tuple(output for output in OUTPUTS if hasattr(model, output)),
             _OWN_SCORES.get(getattr(score, "__qualname__", "")) if theirs else None,
             library(model) in CONVENTIONAL,
         )
@@ -83,7 +82,7 @@ def _traits(last: Step, known: dict[Hashable, Traits]) -> Traits:
 def _methods_vary(kind: type) -> bool:
     """Whether parameters decide which methods a model has, as `probability` does for an SVC."""
     return not all(
-        isinstance(inspect.getattr_static(kind, name, None), FunctionType | None) for name in _OUTPUTS
+        isinstance(inspect.getattr_static(kind, name, None), FunctionType | None) for name in OUTPUTS
     )
 
 

@@ -79,5 +79,5 @@ class Evaluation:
     def _print(self, table: ScoreTable, job: Job, part: Predictions) -> None:
         for candidate, split in np.argwhere(part.answered).tolist():
             if (failure := part.failures.get((candidate, split))) is None or failure.stage == "fit":
-                cell = int(job.tile.candidates[candidate]), int(job.tile.splits[split])
+                cell = job.tile.place((candidate, split))
                 print_fit(table, cell, self.candidates[cell[0]].params, self.call.verbose, self.numbered)

@@ -38,7 +38,7 @@ class PredictionScorer:
     output: Output
     params: Mapping[str, Any]
     error_score: Any
-    twin: tuple[Metric, int] | None  # our equal metric and its sign; NaN on the folds that it cannot match
+    twin: Metric | None  # our equal metric; NaN on the folds that it cannot match
     weight: Array | None
 
     def score(self, tile: Request, batch: Batch) -> Array:
@@ -46,11 +46,10 @@ class PredictionScorer:
         failed = batch.failed
         assert failed is not None
         scores = np.full(failed.shape, np.nan)
-        if self.twin:
-            metric, sign = self.twin
+        if twin := self.twin:
             if batch.weight is not self.weight or len(batch.outputs) > 1:
                 batch = replace(batch, weight=self.weight, outputs={self.output: batch.outputs[self.output]})
-            scores = sign * metric.folds(metric.tally(batch))
+            scores = twin.sign * twin.folds(twin.tally(batch))
         for candidate, split in np.argwhere(np.isnan(scores) & ~failed).tolist():
             scores[candidate, split] = self._replay(tile, batch, candidate, split)
         return scores

@@ -39,14 +39,14 @@ class ScoreTable:
             found = part.scores[candidates, splits]
             for position, name in enumerate(scorers):
                 self._from_predictions[self._names.index(name)][at] = found[:, position]
-        for (candidate, split), by_model in part.seen.items():
-            cell = int(tile.candidates[candidate]), int(tile.splits[split])
+        for own, by_model in part.seen.items():
+            cell = tile.place(own)
             self._from_models[cell] = by_model
             self.several |= by_model.named
             if not scorers:
                 self.seconds[cell][1] = by_model.seconds
-        for (candidate, split), failure in part.failures.items():
-            cell = int(tile.candidates[candidate]), int(tile.splits[split])
+        for own, failure in part.failures.items():
+            cell = tile.place(own)
             if failure.stage == "fit":
                 self.traces[cell] = failure.trace
             else:

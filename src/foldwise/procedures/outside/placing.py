@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.data import Array, Data
-from foldwise.data.columns import column, column_names
+from foldwise.data.columns import as_floats, column, column_names
 from foldwise.errors import InputError
 from foldwise.plan import Plan, Segments
 from foldwise.text import counted, quote
@@ -64,7 +64,7 @@ def _rows(table: pd.DataFrame, data: Data) -> Array:
 
 
 def _whole(given: pd.Series) -> Array:
-    numbers = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    numbers = as_floats(given)
     if len(bad := np.flatnonzero(~np.isfinite(numbers) | (numbers != numbers.round()))):
         raise InputError(f"The column {quote(given.name)} holds {quote(given.iloc[bad[0]])}. {_FROM_ZERO}")
     return np.asarray(numbers.astype(np.int64))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.data import Array, Data, Truth
-from foldwise.data.columns import column, column_names
+from foldwise.data.columns import as_floats, column, column_names
 from foldwise.data.declare import read_column
 from foldwise.data.target import find_class
 from foldwise.errors import InputError
@@ -18,7 +18,7 @@ from foldwise.predictions import Output
 from foldwise.procedures.outside.placing import place
 from foldwise.results import Result
 from foldwise.results.evidence import Evidence
-from foldwise.results.predictions import target_names
+from foldwise.results.predictions import probability_names, target_names
 from foldwise.stats import Interval
 from foldwise.text import listed, quote
 
@@ -33,9 +33,7 @@ def score_outside(name: str, given: Any, data: Data, plan: Plan, metrics: Any, i
     batch = Batch(
         data.truth, segments, {output: values[None] for output, values in outputs.items()}, data.weight
     )
-    evidence = Evidence(data, plan, chosen, batch, None, interval)
-    estimates = evidence.estimates()
-    return Result(name, evidence, estimates, (*left_out, *evidence.caveats(estimates)))
+    return Result.of(name, Evidence(data, plan, chosen, batch, None, interval), left_out)
 
 
 def _as_table(given: Any, data: Data) -> pd.DataFrame:
@@ -44,7 +42,7 @@ def _as_table(given: Any, data: Data) -> pd.DataFrame:
     assert data.truth is not None
     classes, shape = data.truth.classes, np.shape(given)
     if classes is not None and shape == (len(data), len(classes)):
-        table = pd.DataFrame(given, columns=[f"p_{label}" for label in classes.tolist()])
+        table = pd.DataFrame(given, columns=probability_names(data.truth))
     elif shape in ((len(data),), (len(data), 1)):
         table = read_column(data.table, given, "array of predictions").to_frame("prediction")
     else:
@@ -107,9 +105,7 @@ def _targets(table: pd.DataFrame, stem: str, truth: Truth) -> Array | None:
 def _probabilities(table: pd.DataFrame, truth: Truth) -> Array | None:
     if truth.task == "regression":
         return None
-    names = [
-        f"p_{label}" for label in (target_names(truth) if truth.classes is None else truth.classes.tolist())
-    ]
+    names = probability_names(truth)
     found = [given for name in names if (given := _find(table, name)) is not None]
     if truth.classes is not None and len(names) == 2 and len(found) == 1:
         one = _numbers(found[0])
@@ -155,7 +151,7 @@ def _as_in_r(name: str) -> str:
 
 
 def _numbers(given: pd.Series) -> Array:
-    values: Array = pd.to_numeric(given, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    values = as_floats(given)
     if len(bad := np.flatnonzero(~np.isfinite(values))):
         raise InputError(
             f"The column {quote(given.name)} holds {quote(given.iloc[bad[0]])}. "

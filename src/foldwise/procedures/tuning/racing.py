@@ -55,7 +55,7 @@ def _drop_trailing(metric: Metric, tried: Predictions, running: Array, splits: s
     running[~tried.succeeded[:, splits][:, seen].all(axis=1)] = False
     field = np.flatnonzero(running[:, 0])
     if len(field) > _FEWEST:
-        merit = metric.pooled(tried.scores[field, splits][:, seen]) * (1 if metric.higher_is_better else -1)
+        merit = metric.pooled(tried.scores[field, splits][:, seen]) * metric.sign
         if not np.isnan(merit).any():
             ranked = np.argsort(-merit, kind="stable")
             running[field[ranked[max(_FEWEST, ceil(kept * len(field))) :]]] = False

@@ -12,7 +12,6 @@ from foldwise.engine import Engine
 from foldwise.engine.failures import describe_failure
 from foldwise.errors import FitError
 from foldwise.fitting.steering.folds import usable
-from foldwise.metrics import Metric
 from foldwise.plan import Listed, Plan
 from foldwise.predictions import Predictions
 from foldwise.procedures.entry import Entry
@@ -50,7 +49,7 @@ class Search:
         metric, (winners, tried, _) = self.entry.primary, self.outcome
         rounds = [slice(*bounds) for bounds in pairwise(self.inner.starts.tolist())]
         scores = np.array([self._values(tried, splits) for splits in rounds])
-        flattery = _sign(metric) * float(scores[np.arange(len(winners)), winners].mean() - outer_value)
+        flattery = metric.sign * float(scores[np.arange(len(winners)), winners].mean() - outer_value)
         return Tuning(metric.name, self.entry.settings, winners, scores, flattery, self.inner)
 
     def notes(self) -> list[str]:
@@ -71,7 +70,7 @@ class Search:
 
     def _choose(self, tried: Predictions, splits: slice) -> int:
         metric = self.entry.primary
-        merit = _sign(metric) * self._values(tried, splits)
+        merit = metric.sign * self._values(tried, splits)
         if np.isnan(merit).all():
             raise self._no_winner(tried, splits)
         best = int(np.nanargmax(merit))
@@ -115,10 +114,6 @@ def tuning_plan(data: Data, outer: Plan) -> Plan:
         return inner
     rounds = []
     for each in inner.rounds:
-        kept = usable(data, [(each.train(fold), each.validation(fold)) for fold in range(len(each))])
+        kept = usable(data, list(each))
         rounds.append(each if len(kept) == len(each) else Listed(tuple(kept)))
     return replace(inner, rounds=tuple(rounds))
-
-
-def _sign(metric: Metric) -> int:
-    return 1 if metric.higher_is_better else -1

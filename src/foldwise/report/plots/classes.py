@@ -7,6 +7,7 @@ from matplotlib.colors import to_rgba
 from rich.cells import cell_len
 
 from foldwise.data import Array
+from foldwise.data.positions import sampled
 from foldwise.metrics import Batch
 from foldwise.metrics.base import ratio
 from foldwise.report import phrases
@@ -109,7 +110,7 @@ def _probabilities(subject: Subject) -> tuple[Array, Array, Array, str]:
     y, p = batch.y[0], batch.outputs["predict_proba"][0]
     weight = weights(batch)
     if y.ndim == 2:
-        rows = style.sampled(len(y), _MOST_PROBABILITIES // y.shape[1])
+        rows = sampled(len(y), _MOST_PROBABILITIES // y.shape[1])
         return p[rows].ravel(), y[rows].ravel() == 1, weight[rows].repeat(y.shape[1]), "every label"
     if positive is not None:
         return p[:, positive], y == positive, weight, quote(phrases.labels(subject.truth)[positive])

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from foldwise.data import Array, Data, Timeline
+from foldwise.data.positions import sampled, spaced
 from foldwise.plan import Plan
 from foldwise.report.plots import style
 from foldwise.report.subject import Subject
@@ -28,12 +29,12 @@ def folds(ax: Axes, subject: Subject) -> str:
 def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
     # Of repeated holdouts, the repeats are all that there is to show.
     word, count = ("fold", len(plan.rounds[0])) if plan.folds > 1 else ("repeat", len(plan))
-    splits = style.spaced(count, _MOST_FOLDS)
+    splits = spaced(count, _MOST_FOLDS)
     # However small a fold is, one of its rows is drawn.
     musts = np.concatenate([plan.validation(split)[:1] for split in splits])
-    rows = np.union1d(style.sampled(plan.rows, _POOL), musts)
+    rows = np.union1d(sampled(plan.rows, _POOL), musts)
     rows, words = _ordered(rows if data is None else np.setdiff1d(rows, data.unlabelled), plan, data, count)
-    cells = np.union1d(style.spaced(len(rows), _MOST_CELLS), np.flatnonzero(np.isin(rows, musts)))
+    cells = np.union1d(spaced(len(rows), _MOST_CELLS), np.flatnonzero(np.isin(rows, musts)))
     groups = data.group.codes[rows] if data and data.group and data.time else None
     bars = [_lanes(_sides(plan, split)[rows], cells, groups) for split in splits]
     _bars(ax, np.array(bars))
@@ -56,7 +57,7 @@ def draw(ax: Axes, plan: Plan, data: Data | None = None) -> str:
 
 def mark_times(ax: Axes, time: Timeline, places: Array, ticks: Array) -> None:
     """Name the first, the middle and the last of these moments."""
-    at = style.spaced(len(places), 3)
+    at = spaced(len(places), 3)
     names = [time.show(tick) for tick in ticks[at]]
     if time.dated:
         days = [name[:10] for name in names]

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from foldwise.data import Array
+from foldwise.data.positions import sampled, spaced
 from foldwise.metrics.base import mean_of_defined
 from foldwise.metrics.catalogue import catalogue, kind_of
 from foldwise.metrics.ranking import Ranking
@@ -76,7 +77,7 @@ def _draw(ax: Axes, subject: Subject, shape: Shape, metric: str) -> str:
 def _bundle(ax: Axes, curves: Array, each: str, mean: str) -> None:
     middle = _line(ax, mean_of_defined(curves.T), style.BLUE)
     if len(curves) > 1:
-        shown = [np.column_stack([GRID, curves[at]]) for at in style.spaced(len(curves), _MOST_LINES)]
+        shown = [np.column_stack([GRID, curves[at]]) for at in spaced(len(curves), _MOST_LINES)]
         thin = ax.add_collection(LineCollection(shown, colors=style.PALE, linewidths=0.8, zorder=1.8))
         style.legend(ax, handles=[middle, thin], labels=[mean, each])
 
@@ -90,10 +91,10 @@ def _curves(subject: Subject, shape: Shape) -> tuple[Array, bool]:
     batch = whole = subject.result.evidence.batch
     columns = 1 if subject.truth.positive is not None else len(phrases.labels(subject.truth))
     if len(batch.segments) > _MOST_FOLDS:
-        chosen = batch.segments.positions(style.spaced(len(batch.segments), _MOST_FOLDS))
+        chosen = batch.segments.positions(spaced(len(batch.segments), _MOST_FOLDS))
         batch = batch.take(chosen)
     if (entries := len(batch.segments.rows)) * columns > _MOST_SCORES:
-        batch = batch.take(style.sampled(entries, _MOST_SCORES // columns))
+        batch = batch.take(sampled(entries, _MOST_SCORES // columns))
     spans = [slice(*bounds) for bounds in pairwise(batch.segments.bounds) if bounds[1] > bounds[0]]
     weight = weights(batch)
     curves = [

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from foldwise.data import Array
-from foldwise.metrics.base import one_row_folds
+from foldwise.data.positions import spaced
 from foldwise.plan import Plan
 from foldwise.report import phrases
 from foldwise.report.plots import style
@@ -48,14 +48,13 @@ def scores(ax: Axes, subject: Subject) -> str:
 def differences(ax: Axes, subject: Subject) -> str:
     assert subject.comparison is not None
     best, rows = subject.score, []
-    sign = 1 if best.higher_is_better else -1
     others = [name for name, each in subject.models.items() if name != subject.name and best.name in each]
     for name in others[: style.MOST_ROWS]:
         lead = subject.comparison.difference(subject.name, name, best.name)
         with np.errstate(invalid="ignore"):
             folds = np.subtract(best.folds, subject.models[name][best.name].folds)
         lead = lead if best.higher_is_better else -lead
-        rows.append(_Row(f"over {name}", lead.value, lead.low, lead.high, sign * folds))
+        rows.append(_Row(f"over {name}", lead.value, lead.low, lead.high, best.sign * folds))
     ax.axvline(0, **style.DASHED)
     _intervals(ax, rows, subject.result.plan, "lead")
     ax.set_xlabel(f"Lead of {style.label(subject.name, 14)} in {style.label(best.name, 18)}")
@@ -98,14 +97,14 @@ def _row(name: str, score: Score) -> _Row:
 
 def _intervals(ax: Axes, rows: Sequence[_Row], plan: Plan, noun: str) -> None:
     # The score of one row, or of the only fold, tells nothing more.
-    spread = len(plan) > 1 and not one_row_folds(plan)
+    spread = len(plan) > 1 and not plan.has_one_row_folds
     keys: dict[str, Any] = {}
     for at, row in enumerate(rows):
         keys.setdefault(noun, style.dots(ax, row.value, at - 0.12 * spread, row.colour, 8, zorder=3))
         if np.isfinite([row.low, row.high]).all():
             line = ax.plot([row.low, row.high], [at - 0.12 * spread] * 2, color=row.colour, **_BAR)[0]
             keys.setdefault("95% interval", line)
-        if spread and len(folds := row.folds[style.spaced(len(row.folds), _MOST_DOTS)]):
+        if spread and len(folds := row.folds[spaced(len(row.folds), _MOST_DOTS)]):
             marks = style.dots(ax, folds, np.full(len(folds), at + 0.2), style.GREY, 6, marker="|", mew=1)
             keys.setdefault("one fold", marks)
     style.rows(ax, [row.name for row in rows])

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
+from foldwise.data.positions import spaced
 from foldwise.report import phrases, tables
 from foldwise.report.plots import style
 from foldwise.report.subject import Subject
@@ -27,7 +28,7 @@ def candidates(ax: Axes, tuned: "Tuning") -> str:
     means, chosen = table["inner_score"].to_numpy()[shown], table["chosen"].to_numpy()[shown] > 0
     at, scores = (
         np.arange(len(shown)),
-        tuned.inner_scores[style.spaced(len(tuned.winners), _MOST_DOTS)][:, shown],
+        tuned.inner_scores[spaced(len(tuned.winners), _MOST_DOTS)][:, shown],
     )
     if chosen.any():
         style.dots(ax, means[chosen], at[chosen], size=8, zorder=3, label="chosen")
@@ -62,7 +63,7 @@ def curve(ax: Axes, shown: "Curve") -> str:
     ax.vlines(x, *spread, color=style.BLUE, lw=3, alpha=0.3)
     style.numbers(ax.xaxis)
     if not numeric:
-        at = style.spaced(len(x), 12)
+        at = spaced(len(x), 12)
         names = [style.label(phrases.brief(values[each]), 14) for each in at]
         ax.set_xticks(x[at], names, rotation=90 if max(map(len, names)) * len(at) > 30 else 0)
     elif x[0] > 0 and x[-1] >= 100 * x[0]:

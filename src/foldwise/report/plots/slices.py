@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from foldwise.data import Array
-from foldwise.metrics.base import one_row_folds
+from foldwise.data.positions import spaced
 from foldwise.plan import Segments
 from foldwise.report import tables
 from foldwise.report.plots import style
@@ -20,7 +20,7 @@ _OWN: dict[str, Any] = {"color": style.BLUE, "marker": "o", "ms": 4.5, "mew": 0,
 
 def has_periods(subject: Subject) -> bool:
     time, plan = subject.result.data.time, subject.result.plan
-    if time is None or one_row_folds(plan):
+    if time is None or plan.has_one_row_folds:
         return False
     batch = subject.first_repeat
     enough = len(batch.segments) > 1 or len(batch.segments.rows) >= 2 * _LEAST_IN_PERIOD
@@ -68,7 +68,7 @@ def by(ax: Axes, subject: Subject) -> str:
 def _landmarks(ticks: Array) -> Array:
     """The first and the last moment, and the median where its name would stand clear of theirs."""
     first, last = ticks.min(), ticks.max()
-    middle = np.quantile(ticks[style.spaced(len(ticks), 1001)], 0.5, method="lower")
+    middle = np.quantile(ticks[spaced(len(ticks), 1001)], 0.5, method="lower")
     central = abs((middle - first) / (last - first) - 0.5) < 0.03
     return np.array([first, middle, last] if central else [first, last])
 
@@ -76,7 +76,7 @@ def _landmarks(ticks: Array) -> Array:
 def _stretches(ticks: Array, folds: Segments) -> Segments:
     """Entries, cut by time within each fold, so that no score pools two fits and no moment is parted."""
     parts = []
-    for start, stop in np.array(list(pairwise(folds.bounds)))[style.spaced(len(folds), _MOST_PERIODS)]:
+    for start, stop in np.array(list(pairwise(folds.bounds)))[spaced(len(folds), _MOST_PERIODS)]:
         count = max(1, min(_PERIODS // len(folds), (stop - start) // _LEAST_IN_PERIOD))
         cuts = np.quantile(ticks[start:stop], np.arange(1, count) / count, method="lower")
         stretch = cuts.searchsorted(ticks[start:stop])

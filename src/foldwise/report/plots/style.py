@@ -10,10 +10,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from rich.cells import cell_len, chop_cells
 
 from foldwise.data import Array
+from foldwise.data.positions import sampled
 from foldwise.text import plain
 
 # Told apart with any colour vision. A page swaps each for a variable, which has a twin for dark mode.
-BLUE, ORANGE, GREEN, PURPLE, GOLD = SERIES = "#2369b0", "#c75b12", "#1a8a6c", "#9b4f9e", "#8f7a00"
+SERIES = "#2369b0", "#c75b12", "#1a8a6c", "#9b4f9e", "#8f7a00"
+BLUE, ORANGE = SERIES[:2]
 GREY, PALE = "#78818c", "#c3cad3"
 DASHED: dict[str, Any] = {"color": GREY, "lw": 1, "ls": "--"}  # a line to hold the data against
 
@@ -100,18 +102,6 @@ def binned_means(x: Array, y: Array, weight: Array, least: int) -> tuple[Array, 
     totals = np.bincount(bins, weight)
     xs, ys = (np.bincount(bins, weight * each)[totals > 0] / totals[totals > 0] for each in (x, y))
     return xs, ys
-
-
-def spaced(count: int, most: int) -> Array:
-    """At most this many evenly spaced positions, the first and the last among them."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
-
-
-def sampled(count: int, most: int) -> Array:
-    """The same positions each time, but at random, so that they cannot fall in step with the table."""
-    if count <= most:
-        return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False, shuffle=False))
 
 
 def _tick(value: float, low: float, high: float) -> str:

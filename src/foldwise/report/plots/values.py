@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from foldwise.data import Array
+from foldwise.data.positions import sampled
 from foldwise.report.plots import style
 from foldwise.report.subject import Subject, weights
 
@@ -38,7 +39,7 @@ def residuals(ax: Axes, subject: Subject) -> str:
 def _pairs(subject: Subject, most: int) -> tuple[Array, Array, Array]:
     """The predictions, targets and weights of at most this many rows."""
     batch = subject.first_repeat
-    rows = style.sampled(len(batch.segments.rows), most)
+    rows = sampled(len(batch.segments.rows), most)
     said, actual = (
         each[0, rows].reshape(len(rows), -1)[:, subject.output].astype(float)
         for each in (batch.outputs["predict"], batch.y)

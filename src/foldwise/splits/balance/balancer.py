@@ -15,7 +15,7 @@ from foldwise.splits.balance.deal import in_turns
 from foldwise.splits.balance.exchange import TIE, Exchange, Imbalance
 from foldwise.splits.balance.integer_program import cover_by_program
 from foldwise.splits.balance.random_walk import cover_by_walk
-from foldwise.splits.rows import Tally
+from foldwise.splits.rows import Census
 
 _POOL = 96  # items that are exchanged at a time
 _FEW_UNITS = 16  # up to here one descent often ends far from the best, and several are cheap
@@ -26,15 +26,15 @@ _STILL_GOOD = 0.1  # the error that a repeat may add in order to differ from the
 
 
 class Balancer:
-    """Puts the units of a tally in k folds."""
+    """Puts the units of a census in k folds."""
 
-    def __init__(self, tally: Tally, k: int, rng: Generator) -> None:
-        self.tally, self.k, self.rng, self.count = tally, k, rng, len(tally.sizes)
-        totals = tally.summed(np.zeros(self.count, np.intp), 1)[0]
+    def __init__(self, census: Census, k: int, rng: Generator) -> None:
+        self.census, self.k, self.rng, self.count = census, k, rng, len(census.sizes)
+        totals = census.summed(np.zeros(self.count, np.intp), 1)[0]
         # Where each row has one class, even shares imply even sizes, and size only breaks ties.
         self.imbalance = Imbalance(totals, k, size_weight=0.01 if totals[:-1].sum() == totals[-1] else 2)
         self.enough = self.imbalance.cost_of(_EVEN_ENOUGH) if self.count > _FEW_UNITS else 0
-        self.unavoidable = int(np.maximum(k - tally.holders[tally.holders > 0], 0).sum())
+        self.unavoidable = int(np.maximum(k - census.holders[census.holders > 0], 0).sum())
 
     def repeats(self, count: int) -> Iterator[Array]:
         """Each unit's fold, in partitions that differ as far as good ones do."""
@@ -60,29 +60,29 @@ class Balancer:
         for repair in (partial(cover_by_walk, rng=self.rng), cover_by_program):
             if self._grade(folds)[0] <= self.unavoidable:
                 return folds
-            folds = min(folds, self._improved(repair(self.tally, folds, self.k).copy()), key=self._grade)
+            folds = min(folds, self._improved(repair(self.census, folds, self.k).copy()), key=self._grade)
         # Later repeats need not look again for what is not there.
         self.unavoidable = self._grade(folds)[0]
         return folds
 
     def _grade(self, folds: Array) -> tuple[int, float]:
-        table = self.tally.summed(folds, self.k)
+        table = self.census.summed(folds, self.k)
         return self.imbalance.faults(table), round(self.imbalance.cost(table), 12)
 
     @cached_property
     def _weights(self) -> Array:
         """The largest share of a class, or of all rows, that each unit holds."""
-        tally, totals = self.tally, self.imbalance.totals
-        weights: Array = tally.sizes / totals[-1]
-        np.maximum.at(weights, tally.units, tally.counts / totals[tally.classes])
+        census, totals = self.census, self.imbalance.totals
+        weights: Array = census.sizes / totals[-1]
+        np.maximum.at(weights, census.units, census.counts / totals[census.classes])
         return weights
 
     @cached_property
     def _strata(self) -> Array:
         """Orders the units by the scarcest class that they hold, and roughly by weight within it."""
-        ranks = np.argsort(np.argsort(self.tally.holders, kind="stable"))
-        scarcest = np.full(self.count, self.tally.width)
-        np.minimum.at(scarcest, self.tally.units, ranks[self.tally.classes])
+        ranks = np.argsort(np.argsort(self.census.holders, kind="stable"))
+        scarcest = np.full(self.count, self.census.width)
+        np.minimum.at(scarcest, self.census.units, ranks[self.census.classes])
         return np.asarray(scarcest * 64 - np.frexp(self._weights)[1])
 
     def _dealt(self) -> Array:
@@ -98,13 +98,13 @@ class Balancer:
             return folds
         if self.count <= _POOL:
             return self._exchange(folds).descend(self.enough).folds.astype(folds.dtype)
-        table, idle = self.tally.summed(folds, self.k), 0
+        table, idle = self.census.summed(folds, self.k), 0
         for share in self._shares():
             before = self.imbalance.faults(table), self.imbalance.cost(table)
             if idle == 3 or (before[0] <= self.unavoidable and before[1] <= self.enough):
                 break
             items, homes = self._pool(folds, table, share)
-            counts = self.tally.summed(items, len(homes) + 1)[:-1]
+            counts = self.census.summed(items, len(homes) + 1)[:-1]
             exchange = Exchange(counts, homes, table, self.imbalance).descend(self.enough)
             pooled, table = items < len(homes), exchange.table
             folds[pooled] = exchange.folds[items[pooled]]
@@ -123,9 +123,9 @@ class Balancer:
     def _pool(self, folds: Array, table: Array, share: float) -> tuple[Array, Array]:
         """Each unit's item, or the count of items for a unit that stays; and each item's fold."""
         # Single units are drawn by weight, and surely if they hold a class that some fold lacks.
-        lacking = (table[:, :-1] == 0).sum(axis=0) > np.maximum(self.k - self.tally.holders, 0)
+        lacking = (table[:, :-1] == 0).sum(axis=0) > np.maximum(self.k - self.census.holders, 0)
         urgency = self._weights.copy()
-        urgency[self.tally.units[lacking[self.tally.classes]]] += 1
+        urgency[self.census.units[lacking[self.census.classes]]] += 1
         singles = _POOL // 3 if share else _POOL
         single = np.sort(np.argpartition(self.rng.random(self.count) / urgency, singles)[:singles])
         slots = (_POOL - singles) // self.k
@@ -141,11 +141,11 @@ class Balancer:
         return items, homes
 
     def _exchange(self, folds: Array) -> Exchange:
-        return Exchange(self._items, folds, self.tally.summed(folds, self.k), self.imbalance)
+        return Exchange(self._items, folds, self.census.summed(folds, self.k), self.imbalance)
 
     @cached_property
     def _items(self) -> Array:
-        return self.tally.summed(np.arange(self.count), self.count)
+        return self.census.summed(np.arange(self.count), self.count)
 
     def _swaps(self, folds: Array, error: float) -> Iterator[Array]:
         """The partitions one swap away that add no fault and at most this error, the best first."""

@@ -3,27 +3,27 @@
 import numpy as np
 
 from foldwise.data import Array
-from foldwise.splits.rows import Tally
+from foldwise.splits.rows import Census
 
 # The problem is NP-hard. The limits count work and not seconds, so that every machine gives the same folds.
 _MOST_VARIABLES = 600
 _MOST_NODES = 200
 
 
-def cover_by_program(tally: Tally, folds: Array, k: int) -> Array:
+def cover_by_program(census: Census, folds: Array, k: int) -> Array:
     """`folds` with some units moved so that the fewest classes are absent from a fold."""
     from scipy import sparse
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     # A class in this many units can be given to each fold after all scarcer ones have been.
-    scarce = (tally.holders > 1) & (tally.holders < k * tally.width)
-    entries = scarce[tally.classes]
-    units, rows = np.unique(tally.units[entries], return_inverse=True)
+    scarce = (census.holders > 1) & (census.holders < k * census.width)
+    entries = scarce[census.classes]
+    units, rows = np.unique(census.units[entries], return_inverse=True)
     width = int(scarce.sum())
     if not 0 < width * k <= _MOST_VARIABLES:
         return folds
     holds = np.zeros((len(units), width), bool)
-    holds[rows, (np.cumsum(scarce) - 1)[tally.classes[entries]]] = True
+    holds[rows, (np.cumsum(scarce) - 1)[census.classes[entries]]] = True
     kinds, kind, stock = np.unique(holds, axis=0, return_inverse=True, return_counts=True)
     if len(kinds) * k > _MOST_VARIABLES:
         return folds

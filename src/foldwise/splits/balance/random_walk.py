@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from foldwise.data import Array
 from foldwise.plan import Segments
-from foldwise.splits.rows import Tally
+from foldwise.splits.rows import Census
 
 # The limit counts steps and not seconds, so that every machine gives the same folds.
 _STEPS_FOR_A_UNIT = 40
@@ -17,14 +17,14 @@ _MOST_CHOICES = 16
 _NOISE = 0.15  # the share of steps that move any holder, not the least harmful one
 
 
-def cover_by_walk(tally: Tally, folds: Array, k: int, rng: Generator) -> Array:
+def cover_by_walk(census: Census, folds: Array, k: int, rng: Generator) -> Array:
     """`folds` with some units moved, so that fewer classes are absent from a fold where it finds a way."""
-    classes_of = Segments.sized(tally.classes, np.bincount(tally.units, minlength=len(folds)))
-    holders_of = Segments.sized(tally.units[np.argsort(tally.classes, kind="stable")], tally.holders)
-    held = np.zeros((k, tally.width), np.intp)
-    np.add.at(held, (folds[tally.units], tally.classes), 1)
+    classes_of = Segments.sized(census.classes, np.bincount(census.units, minlength=len(folds)))
+    holders_of = Segments.sized(census.units[np.argsort(census.classes, kind="stable")], census.holders)
+    held = np.zeros((k, census.width), np.intp)
+    np.add.at(held, (folds[census.units], census.classes), 1)
     # In how many more folds each class could be.
-    short = np.minimum(tally.holders, k) - np.count_nonzero(held, axis=0)
+    short = np.minimum(census.holders, k) - np.count_nonzero(held, axis=0)
     folds, best, fewest = folds.copy(), folds, short.sum()
     for chances in rng.random((min(_STEPS_FOR_A_UNIT * len(folds), _MOST_STEPS), 4)).tolist():
         if not fewest:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from foldwise.data import Array, Data
+from foldwise.data.positions import renumbered
 from foldwise.errors import InputError
 from foldwise.plan import Listed, Partition, Plan, Round
-from foldwise.plan.rounds import renumbered
-from foldwise.splits.foreign.check import check_plan, declared
+from foldwise.splits.foreign.check import check_plan
 from foldwise.splits.own import question
 from foldwise.splits.rows import Rows
 
@@ -20,7 +20,7 @@ def accepted(data: Data, plan: Plan) -> Plan:
     check_plan(data, plan)
     if ": scores " in plan.description:
         return plan
-    group, time = declared(data)
+    group, time = data.declared_group, data.declared_time
     asked = (
         question(Rows(plan.rows, None, group, time), plan.kind)
         if group or time

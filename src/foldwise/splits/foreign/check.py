@@ -5,24 +5,18 @@ import numpy as np
 from foldwise.data import Array, Data, Groups, Timeline
 from foldwise.errors import InputError
 from foldwise.plan import Partition, Plan, Round
-from foldwise.splits.rows import other_rows
 from foldwise.text import counted
 
 _REMEDY = "Give cv as a number, or as a foldwise splitter"
 
 
-def declared(data: Data) -> tuple[Groups | None, Timeline | None]:
-    group = data.group if data.group and not data.group.inferred else None
-    return group, data.time if data.time and not data.time.inferred else None
-
-
 def check_plan(data: Data, plan: Plan) -> None:
     """Refuse a split that holds a test row, cuts a declared group or trains on the declared future."""
-    group, time = declared(data)
+    group, time = data.declared_group, data.declared_time
     known = time.known(time.ticks) if time else np.empty(0)
     for start, folds in zip(plan.starts.tolist(), plan.rounds, strict=False):
         _check_aside(plan, folds)
-        if time or (group and not _keeps_whole(group, folds)):
+        if time or (group and (not isinstance(folds, Partition) or len(folds.divided(group.codes)))):
             for split, (train, validation) in enumerate(folds, start):
                 name = plan.split_name(split).capitalize()
                 if group:
@@ -30,7 +24,7 @@ def check_plan(data: Data, plan: Plan) -> None:
                 if time:
                     _check_time(time, known, train, validation, name, plan.kind == "purged")
     if len(plan.test_rows):
-        train = other_rows(plan.rows, plan.test_rows, plan.gap_rows, data.unlabelled)
+        train = plan.final_rows(data.unlabelled)
         if group:
             _check_groups(group, train, plan.test_rows, "The plan's test set")
         if time:
@@ -48,18 +42,8 @@ def _check_aside(plan: Plan, folds: Round) -> None:
             )
 
 
-def _keeps_whole(group: Groups, folds: Round) -> bool:
-    """Whether a partition keeps every group in one fold: one pass, however many folds."""
-    if not isinstance(folds, Partition):
-        return False
-    used = folds.labels >= 0
-    homes = np.empty(group.codes.max() + 1, folds.labels.dtype)
-    homes[group.codes[used]] = folds.labels[used]
-    return bool((homes[group.codes[used]] == folds.labels[used]).all())
-
-
 def _check_groups(group: Groups, train: Array, held: Array, split: str) -> None:
-    if len(cut := held[np.isin(group.codes[held], group.codes[train])]):
+    if len(cut := held[group.shared(held, train)]):
         raise InputError(
             f"{split} has {group.noun} {group.show(group.codes[cut[0]])} on both sides, which would flatter "
             f"the score. {_REMEDY}: they keep the declared groups whole."

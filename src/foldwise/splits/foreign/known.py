@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 from foldwise.data import Array, Truth
 from foldwise.plan import Partition
 from foldwise.plan.rounds import label_type
+from foldwise.splits.balance.deal import class_order
 
 _PLAIN = (theirs.KFold, theirs.RepeatedKFold)
 _STRATIFIED = (theirs.StratifiedKFold, theirs.RepeatedStratifiedKFold)
@@ -37,7 +38,7 @@ def _strata(truth: Truth | None) -> list[Array]:
     """The rows of each class, with the classes in the order in which they first appear."""
     if truth is None or truth.classes is None:
         return []
-    order = np.argsort(truth.values.astype(label_type(len(truth.classes))), kind="stable")
+    order = class_order(truth.values, len(truth.classes))
     strata = np.split(order, np.cumsum(np.bincount(truth.values))[:-1])
     return sorted(filter(len, strata), key=lambda rows: rows[0])
 

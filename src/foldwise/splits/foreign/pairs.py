@@ -6,24 +6,27 @@ from typing import Any
 import numpy as np
 
 from foldwise.data import Array, Data
+from foldwise.data.positions import other_rows
 from foldwise.errors import InputError
 from foldwise.plan import Listed, Partition, Plan, Round
 from foldwise.plan.plan import shape
 from foldwise.plan.rounds import label_type
-from foldwise.splits.rows import other_rows
 from foldwise.text import counted
 
 
 def from_pairs(data: Data, pairs: Any) -> Plan:
-    return plan_of(list(rounds_of(pairs, len(data))), len(data), "as given")
+    return plan_of(checked_rounds(pairs, len(data)), len(data), "as given")
 
 
-def rounds_of(pairs: Iterable[Any], total: int) -> Iterator[Round]:
-    """The pairs in their order, with a new round whenever a row would be validated again."""
+def checked_rounds(pairs: Iterable[Any], total: int) -> list[Round]:
+    return list(rounds_of((_sides(pair, total, number) for number, pair in enumerate(pairs)), total))
+
+
+def rounds_of(pairs: Iterable[tuple[Array, Array]], total: int) -> Iterator[Round]:
+    """Sound pairs in their order, with a new round whenever a row would be validated again."""
     validated = np.zeros(total, bool)
     pending: list[tuple[Array | None, Array]] = []
-    for number, pair in enumerate(pairs):
-        train, validation = _sides(pair, total, number)
+    for train, validation in pairs:
         if validated[validation].any():
             yield _round(pending, validated)
             validated, pending = np.zeros(total, bool), []
@@ -55,6 +58,12 @@ def positions(given: Any, total: int, role: str) -> Array:
     return rows.astype(np.intp)
 
 
+def on_both_sides(train: Array, validation: Array, total: int) -> Array:
+    trained = np.zeros(total, bool)
+    trained[train] = True
+    return np.asarray(validation[trained[validation]])
+
+
 def _sides(pair: Any, total: int, number: int) -> tuple[Array, Array]:
     sides = list(pair) if np.iterable(pair) and not isinstance(pair, str) else []
     if len(sides) != 2:
@@ -66,9 +75,7 @@ def _sides(pair: Any, total: int, number: int) -> tuple[Array, Array]:
     if not (len(train) and len(validation)):
         side = "validation" if len(train) else "training"
         raise InputError(f"Split {number} has no {side} rows. Remove it from cv.")
-    trained = np.zeros(total, bool)
-    trained[train] = True
-    if len(shared := validation[trained[validation]]):
+    if len(shared := on_both_sides(train, validation, total)):
         raise InputError(
             f"Split {number} both trains and validates on row {shared[0]}. Keep each row on one side."
         )

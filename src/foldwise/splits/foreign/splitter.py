@@ -10,7 +10,7 @@ import numpy as np
 from foldwise.data import Array, Data, take
 from foldwise.errors import InputError
 from foldwise.plan import Plan, Round
-from foldwise.splits.foreign.pairs import plan_of, rounds_of
+from foldwise.splits.foreign.pairs import checked_rounds, plan_of
 from foldwise.text import counted, plain
 
 _MOST_SPLITS = 1_000_000
@@ -21,13 +21,18 @@ def from_splitter(data: Data, splitter: Any, kept: Array | None) -> Plan:
     name = type(splitter).__name__
     # A copy leaves the user's RandomState where it was, and can take the study's seed.
     splitter = deepcopy(splitter)
-    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
-        splitter.random_state = data.seed
+    seed_splitter(splitter, data.seed)
     if hasattr(splitter, "test_fold"):
         splitter = _predefined(splitter, len(data), kept)
     rounds = _rounds(splitter, data, kept)
     rounds = rounds if kept is None else [folds.placed(kept, len(data)) for folds in rounds]
     return replace(plan_of(rounds, len(data), f"by {name}"), stratified="Stratified" in name)
+
+
+def seed_splitter(splitter: Any, seed: int | None) -> None:
+    """In place, where it shuffles and has no seed of its own."""
+    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
+        splitter.random_state = seed
 
 
 def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
@@ -50,7 +55,7 @@ def _rounds(splitter: Any, data: Data, kept: Array | None) -> list[Round]:
         with warnings.catch_warnings():
             # Whether the groups were obeyed is checked on the folds themselves.
             warnings.filterwarnings("ignore", "The groups parameter is ignored")
-            return list(rounds_of(splitter.split(*given), count))
+            return checked_rounds(splitter.split(*given), count)
     except InputError:
         raise
     except (ValueError, IndexError, TypeError) as error:
