@@ -55,3 +55,20 @@ def test_overfit_gives_the_figures_and_what_to_do():
         "validation rows, against 0.000 for a constant prediction. "
         "Use stronger regularisation, a simpler model or fewer features, or collect more rows."
     )
+
+
+def test_a_drifting_target_is_not_blamed_on_the_model():
+    days, signal = np.arange(300), X.iloc[:, 0].to_numpy() / X.iloc[:, 0].std()
+    message = judged(Ridge(), signal + days / 80, time=days)[-1].message
+    assert message.startswith("Ridge misses a drift in the target: r2 is")
+    assert "a simpler model would not help" in message and "regularisation" not in message
+
+
+@pytest.mark.parametrize(
+    ("model", "y"), [(DecisionTreeRegressor(), NOISE), (DecisionTreeClassifier(), NOISE > 0)]
+)
+def test_under_time_any_other_gap_may_be_either(model, y):
+    message = judged(model, y, time=np.arange(300))[-1].message
+    assert (
+        "overfits, or the rows drift in time" in message and "If shuffled folds show the same gap" in message
+    )

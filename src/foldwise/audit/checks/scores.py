@@ -5,6 +5,7 @@ from math import isfinite
 import numpy as np
 
 from foldwise.audit import thresholds
+from foldwise.metrics.catalogue import catalogue
 from foldwise.report.phrases import number
 from foldwise.results import Finding, Result
 from foldwise.results.baseline import baseline
@@ -12,6 +13,7 @@ from foldwise.stats import Score
 from foldwise.text import plain
 
 _ENTRIES = 20_000  # that the baseline is reckoned from
+_SIMPLER = "stronger regularisation, a simpler model or fewer features, or collect more rows"
 _BASELINES = ("baseline", "DummyRegressor", "DummyClassifier")
 
 
@@ -46,17 +48,39 @@ def _overfit(result: Result, score: Score, level: float) -> Finding | None:
     """Fitting the training rows perfectly is how a forest works. The fault is to keep little of it."""
     if score.train is None:
         return None
-    trained, kept = (_skill(score, value, level) for value in (score.train, score.value))
-    if not (trained - max(kept, 0) >= thresholds.OVERFIT_GAP and kept <= thresholds.OVERFIT_KEPT * trained):
+    trained = _skill(score, score.train, level)
+    if not _keeps_little(trained, _skill(score, score.value, level)):
         return None
+    fault, remedy = _cause(result, trained)
     return Finding(
         "overfit",
         (),
-        f"{plain(result.name)} overfits: {score.name} is {number(score.train, score.value)} on the rows "
+        f"{plain(result.name)} {fault}: {score.name} is {number(score.train, score.value)} on the rows "
         f"that it was trained on but {number(score.value)} on validation rows, against "
-        f"{number(level, score.value)} for a constant prediction. "
-        "Use stronger regularisation, a simpler model or fewer features, or collect more rows.",
+        f"{number(level, score.value)} for a constant prediction. {remedy}",
         metric=score.name,
+    )
+
+
+def _keeps_little(trained: float, kept: float) -> bool:
+    return trained - max(kept, 0) >= thresholds.OVERFIT_GAP and kept <= thresholds.OVERFIT_KEPT * trained
+
+
+def _cause(result: Result, trained: float) -> tuple[str, str]:
+    """The fault and its remedy. Where the folds follow time, drift opens the same gap as overfitting."""
+    if not (result.data.time or result.plan.walks_forward):
+        return "overfits", f"Use {_SIMPLER}."
+    if result.evidence.batch.truth.task == "regression":
+        explained = catalogue("numbers")["explained_variance"]
+        shifted = float(explained.average(explained.tally(result.evidence.batch))[0])
+        if isfinite(shifted) and not _keeps_little(trained, shifted):
+            return "misses a drift in the target", (
+                f"With each fold's mean error taken out, r2 is {number(shifted)}, so a simpler model would "
+                "not help. Give the model the trend, or predict the change from a recent value."
+            )
+    return "overfits, or the rows drift in time", (
+        f"If shuffled folds show the same gap, use {_SIMPLER}. If not, what it learns goes out of date: "
+        "train on recent rows alone."
     )
 
 
