@@ -309,3 +309,8 @@ def test_predictions_of_a_nullable_target(classes, dtype):
 def test_splits_that_overlap_keep_their_place(numbers):
     apart, overlapping = (range(20), range(20, 40)), (range(30), range(10, 40))
     same(lambda door: door.cross_val_score(Ridge(), *numbers, cv=[apart, overlapping, apart, overlapping]))
+
+
+def test_rows_in_two_dimensions_get_scikit_learns_error(numbers):
+    first = np.arange(len(numbers[0])) < 20
+    same_error(lambda door: door.cross_val_score(Ridge(), *numbers, cv=[(np.where(first), np.where(~first))]))

@@ -40,6 +40,14 @@ def test_the_methods_own_up_to_oversampling_before_the_split():
     assert "prepared as a whole before" in methods(Subject.of(study.run(LogisticRegression())))
 
 
+def test_the_methods_give_both_shares_of_a_test_set_of_new_groups_later():
+    rows = np.arange(400)
+    result = Study(table(400), "y", group=rows % 20, time=rows // 20, test=0.2).run(Ridge())
+    tested, used = len(result.plan.test_rows), 400 - len(result.plan.gap_rows)
+    shares = f"{tested / used:.0%} of the rows that are used, and {tested / 400:.0%} of all."
+    assert f"The test set is thus {shares}" in methods(Subject.of(result))
+
+
 def test_copies_are_not_called_groups():
     frame = table(200)
     copied = fw.Study(frame.take(np.arange(300) % 200).reset_index(drop=True), "y").run(Ridge())

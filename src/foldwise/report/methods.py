@@ -9,6 +9,7 @@ from foldwise.data.roles import COPIES
 from foldwise.report import phrases
 from foldwise.report.subject import Subject
 from foldwise.results.provenance import ELSEWHERE
+from foldwise.splits.draw import shares_held
 from foldwise.text import counted, listed, plain, quote
 
 if TYPE_CHECKING:
@@ -28,8 +29,11 @@ def _design(subject: Subject) -> Iterator[str]:
         yield f"Rows with no target ({len(data.unlabelled):,}) were left out beforehand."
     if len(plan.test_rows):
         yield f"A test set of {counted(len(plan.test_rows), 'row')} was set aside before any fit."
-    if len(plan.gap_rows):
-        yield f"To keep it apart, {counted(len(plan.gap_rows), 'more row')} took no part in any fit."
+    if gap := len(plan.gap_rows):
+        yield f"To keep it apart, {counted(gap, 'more row')} took no part in any fit."
+        if data.group and data.time:
+            tested = len(plan.test_rows)
+            yield f"The test set is thus {shares_held(rows - tested - gap, tested, rows)}."
     who = listed(subject.models, most=len(subject.models))
     if plan.kind == "test":
         yield f"We fitted {who} on {counted(int(plan.train_sizes[0]), 'row')} and scored it on the test set."

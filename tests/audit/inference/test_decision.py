@@ -94,6 +94,11 @@ def test_a_role_that_the_folds_cannot_obey_becomes_a_finding():
     assert data.time is None and "A fold would have one class to train on." in finding.message
 
 
+def test_a_ragged_test_set_is_refused_beside_a_splitter_from_elsewhere():
+    with pytest.raises(InputError, match="The rows of test are not a list of whole numbers"):
+        inferred(customers(), cv=KFold(), test=[[0, 1], [2]])
+
+
 def test_the_test_set_obeys_evidence_that_needs_no_target():
     table = customers()
     plan = inferred(table, test=0.25).plan

@@ -10,6 +10,7 @@ from foldwise.audit.suspect import Suspect
 from foldwise.audit.table.view import TableView
 from foldwise.data import Data
 from foldwise.data.groups import link
+from foldwise.data.rows import has_rows
 from foldwise.errors import InputError
 from foldwise.plan import Plan
 from foldwise.results import Finding
@@ -101,7 +102,7 @@ def _choose(data: Data, cv: Any, test: Any, suspects: list[Suspect]) -> _Choice:
 def _leave_untouched(data: Data, cv: Any, test: Any, wanted: list[Suspect]) -> _Choice:
     """Folds from elsewhere stay as they are. If they obey what was found, so do the splits inside them."""
     inferred = _with_roles(data, wanted)
-    if wanted and test is not None and not np.ndim(test) and hasattr(cv, "get_n_splits"):
+    if wanted and test is not None and not has_rows(test) and hasattr(cv, "get_n_splits"):
         test = test if isinstance(cv, Plan) else set_aside(inferred, test)
     plan = make_plan(data, cv, test)
     if any(gets_through(each, data, plan) for each in wanted):
