@@ -64,13 +64,13 @@ def tile_scale(request: Request) -> float:
     return max(1.0, len(request.data) / 1e6)
 
 
-def tiles_by_bytes(request: Request) -> list[Tile]:
-    """As few tiles as keep each one's predictions within the budget, for work vectorised over splits."""
+def tiles_by_bytes(request: Request, share: float = 1) -> list[Tile]:
+    """As few tiles as keep each one's predictions within this share of the budget."""
     truth = request.data.truth
     assert truth is not None
     width = len(truth.classes) if truth.classes is not None else truth.values[:1].size
     sizes = request.scored_sizes * (8 * width * max(len(request.outputs), 1))
-    (candidates, splits), budget = request.whole, int(TILE_BYTES * tile_scale(request))
+    (candidates, splits), budget = request.whole, int(TILE_BYTES * tile_scale(request) * share)
     batches = np.array_split(candidates, min(ceil(sizes.max() * len(candidates) / budget), len(candidates)))
     filled = np.cumsum(sizes * len(batches[0])) // budget
     runs = np.split(splits, np.flatnonzero(filled[1:] != filled[:-1]) + 1)

@@ -116,17 +116,28 @@ def test_long_blocks_on_any_number_of_threads():
     assert np.array_equal(Engine(3).run(request).values["predict"], alone.values["predict"])
 
 
+def traced(request, **options):
+    tracemalloc.start()
+    try:
+        return Engine(1, SHORTCUTS).run(request, **options).served, tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 @pytest.mark.parametrize("cv", [10, one_out(200_000)], ids=["folds", "leave-one-out"])
 def test_memory_stays_below_half_the_data(cv):
     X = np.random.default_rng(0).random((200_000, 40))
     request = make_request(make_pipeline(StandardScaler(), Ridge()), X, X[:, 0], cv=cv, training="none")
-    tracemalloc.start()
-    try:
-        served = Engine(1, SHORTCUTS).run(request).served
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    served, peak = traced(request)
     assert served["moments"] == len(request.splits)
+    assert peak < X.nbytes / 2
+
+
+def test_a_scored_grid_stays_below_half_the_data():
+    X = np.random.default_rng(0).random((400_000, 20))
+    request = make_request(Ridge(), X, X[:, 0], grid={"alpha": np.arange(1.0, 11)}, training="none")
+    served, peak = traced(request, score=lambda tile, part: part.seconds)
+    assert served == {"moments": 50}
     assert peak < X.nbytes / 2
 
 

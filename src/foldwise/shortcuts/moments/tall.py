@@ -20,6 +20,7 @@ from foldwise.shortcuts.moments.table.table import Table
 
 _MANY_SPLITS = 1024  # from here on, tiles fit their own splits
 _MOST_PASSES = 8  # each such tile makes one over all rows
+_FITTED_SHARE = 0.3  # of the usual tile: one that only predicts can be small at little cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class FromMoments(FamilyShortcut):
     def tiles(self, request: Request) -> list[Tile]:
         family, (candidates, splits) = Family(request), request.whole
         if not _fitted_in_tiles(family):
-            return tiles_by_bytes(request)
+            return tiles_by_bytes(request, _FITTED_SHARE)
         most = len(candidates)
         if family.shuffled:
             held = max(TILE_BYTES, np.prod(request.data.X.shape)) // (16 * family.outputs * len(request.data))
