@@ -29,7 +29,8 @@ def _tidy(values: pd.Series, kind: Kind, order: DateOrder | None) -> pd.Series:
             float, na_value=np.nan
         )
         return pd.Series(np.where(np.isinf(numbers), np.nan, numbers))
-    return values.astype("string").fillna("").astype(object)
+    # As objects first, or a categorical's 1 would be "1.0" wherever the rows in hand have a gap.
+    return values.astype(object).astype("string").fillna("").astype(object)
 
 
 def calendar(dates: pd.DataFrame, parts: tuple[str, ...]) -> Array:
