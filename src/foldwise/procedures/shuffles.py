@@ -11,6 +11,7 @@ from foldwise.metrics.base import ratio
 from foldwise.plan import Plan, Segments
 from foldwise.shortcuts.base import TILE_BYTES
 
+_FEW_ROWS = 100_000  # on more, shuffles are drawn twice, to spare the memory
 _ENOUGH = 5  # groups of one size, for them to trade among themselves alone
 
 
@@ -67,7 +68,7 @@ class Shuffler:
         """The row whose target each row takes, in the shuffle of this number."""
         if (order := self.unscored.pop(number, None)) is None:
             order = self._drawn(number)
-            if len(self.unscored) * order.nbytes < TILE_BYTES:
+            if self.rows <= _FEW_ROWS and len(self.unscored) * order.nbytes < TILE_BYTES:
                 self.unscored[number] = order
         return order
 
