@@ -138,6 +138,11 @@ def test_a_label_alone_makes_no_total(saved, row, at):
         ("a,1 b,2 c,6 Min,1 Max,6 Mean,3 Count,3", [1, 2, 6]),
         ("a,1 b,2 c,3 d,4 e,5 f,6 g,7 h,8 i,9 Total,47", [1, 2, 3, 4, 5, 6, 7, 8, 9]),
         ("a,1 b,2 c,4 Total,", [1, 2, 4]),
+        ("World,45 a,1 b,2 c,3 d,4 e,5 f,6 g,7 h,8 i,9", [1, 2, 3, 4, 5, 6, 7, 8, 9]),
+        ("China,7 a,1 b,2 c,4", [7, 1, 2, 4]),
+        ("a,1.5 b,2 c,4 Итого,7.5 Среднее,2.5", [1.5, 2, 4]),
+        ("a,1.5 b,2 c,4 Σύνολο,7.5 Μέσος_όρος,2.5", [1.5, 2, 4]),
+        ("a,1.5 b,2 c,4 合計,7.5 平均,2.5", [1.5, 2, 4]),
         ("Shell,1 BP,4 Eni,3 Total,2", [1, 4, 3, 2]),
         ("Good,5 Poor,1 Fair,2 Average,4", [5, 1, 2, 4]),
         ("Alien,1 Heat,1 Total_Recall,2 Up,0", [1, 1, 2, 0]),
@@ -146,6 +151,16 @@ def test_a_label_alone_makes_no_total(saved, row, at):
 )
 def test_totals_are_told_by_their_values(saved, rows, kept):
     assert saved("name,y\n" + rows.replace(" ", "\n").replace("_", " ")).frame["y"].tolist() == kept
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_series_that_doubles_holds_no_total(saved, step):
+    assert len(saved("tube,dose\n" + "".join(f"t{n},{0.5**n}\n" for n in range(20)[::step])).frame) == 20
+
+
+@pytest.mark.parametrize("top", [",x", '"","x"', "Export,\n,x"])
+def test_one_column_beside_its_row_names_keeps_its_header(saved, top):
+    assert saved(f"{top}\n1,0.5\n2,0.25\n3,0.7\n").frame.to_dict("list") == {"x": [0.5, 0.25, 0.7]}
 
 
 def test_a_last_row_with_a_colon_and_empty_cells_is_no_footnote(saved):

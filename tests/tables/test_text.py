@@ -237,8 +237,11 @@ def test_refusals(saved, content, options, message):
     [
         ("cp1252", ["at £5", "at £10"]),
         ("cp1252", ["A Coruña", "København", "Größe"]),
-        *(("cp1252", [word]) for word in ("süß", "ÄÖ", "°C", "it’s", "créée", "Conceição", "€€€€", "à")),
+        *(("cp1252", [word]) for word in ("süß", "Ø", "°C", "it’s", "créée", "Conceição", "€€€€", "m³")),
+        ("cp1252", ["à Noël", "ÄÖ", "créée"]),
+        ("cp1252", ["à l’été", "« oui »", "¿qué?", "“€”"]),
         ("cp1252", ["“I’m here”", "cœur"]),
+        ("iso2022_jp", ["東京", "さいたま"]),
         *(
             (encoding, ["東京", "é👩", "a"])
             for encoding in ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -252,13 +255,23 @@ def test_encodings(saved, encoding, words, repeats):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "word"), [("cp1251", "Москва"), ("cp932", "さいたま"), ("cp949", "서울"), ("gbk", "上海")]
+    ("encoding", "word"),
+    [
+        *((encoding, word) for encoding in ("cp1251", "cp866", "koi8_r") for word in ("Москва", "да", "ж")),
+        *((encoding, word) for encoding in ("cp932", "euc_jp") for word in ("さいたま", "アイス", "女")),
+        *[("cp1253", "Ναι"), ("cp1253", "Θ"), ("cp949", "서울"), ("gbk", "上海"), ("cp1250", "Wrocław")],
+    ],
 )
 def test_another_script_needs_its_encoding_named(saved, encoding, word):
     content = f"n,word\n1,{word}\n3,{word}\n".encode(encoding)
     with pytest.raises(InputError, match="Name its encoding with --encoding, or save it as UTF-8"):
         saved(content)
     assert saved(content, encoding=encoding).frame["word"].tolist() == [word, word]
+
+
+def test_ascii_rows_hide_no_other_script(saved):
+    with pytest.raises(InputError, match='It is not UTF-8, and in Windows-1252 it reads "íåò"'):
+        saved(("n,word\n" + "1,no\n" * 30_000 + "2,нет\n").encode("cp1251"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])

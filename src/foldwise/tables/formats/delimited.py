@@ -1,16 +1,15 @@
 """Text files cut into cells."""
 
 import codecs
-import re
 from functools import partial
 from itertools import islice
 
-import chardet
 import pyarrow.compute as pc
 
 from foldwise.errors import InputError
 from foldwise.tables.cells import Cells, Text
 from foldwise.tables.formats.dialect import dialect_of
+from foldwise.tables.formats.encoding import as_utf8, not_all
 from foldwise.tables.formats.parser import check_quotes, lines_of, parse
 from foldwise.tables.formats.source import Content
 from foldwise.tables.options import SEPARATORS, Options
@@ -18,42 +17,13 @@ from foldwise.tables.rows.ending import first_table
 from foldwise.tables.rows.layout import HEAD_ROWS, find_layout
 from foldwise.text import quote
 
-# A few accents fit nearly any code page, so only the commonest is on offer.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_BLOCK = 2**16
-_GARBLED = re.compile(r"([^\x00-\x7f])(?!\1)[^\x00-\x7f]{3}")  # no Western word has four accents in a row
-_NAME_ENCODING = "Name its encoding with --encoding, or save it as UTF-8."
-
 
 def read_text(content: Content, options: Options, notes: list[str]) -> Cells:
-    encoding = codecs.lookup(options.encoding or _encoding_of(content)).name
-    name = encoding.upper().removesuffix("-SIG").replace("CP125", "Windows-125")
-    guessed = not options.encoding and encoding == "cp1252"
-    notes.append(f"{name} (if letters look wrong, use --encoding)" if guessed else name)
+    content = as_utf8(content, options.encoding, notes)
     try:
-        if encoding not in ("utf-8", "utf-8-sig"):
-            text = str(content, encoding)
-            if guessed and (word := _GARBLED.search(text, 0, 2**16)):
-                raise InputError(f"In {name} it reads {quote(word[0])}. {_NAME_ENCODING}")
-            content = text.encode()
         return _cells(content, options, notes)
     except UnicodeError as error:
-        raise InputError(f"It is not all {name} text. {_NAME_ENCODING}") from error
-
-
-def _encoding_of(content: Content) -> str:
-    """As chardet names it, from the first block that is more than ASCII, which all encodings share."""
-    blocks = ((at, content[at : at + _BLOCK]) for at in range(0, len(content), _BLOCK))
-    start = next((at for at, block in blocks if not block.isascii() or b"\0" in block), len(content))
-    # Given more than `max_bytes`, chardet allows for a character that is cut in two.
-    found = chardet.detect(
-        content[start : start + 2 * _BLOCK], max_bytes=_BLOCK + 4, include_encodings=_ENCODINGS
-    )
-    if found["encoding"] is None:
-        raise InputError(
-            f"It is not Parquet, Feather, a workbook or text in a usual encoding. {_NAME_ENCODING}"
-        )
-    return found["encoding"]
+        raise not_all("UTF-8") from error
 
 
 def _cells(content: Content, options: Options, notes: list[str]) -> Cells:

@@ -90,7 +90,7 @@ def _is_table(above: Body, below: list[Row]) -> bool:
 
 def _top(rows: list[Row], used: list[int], body: Body, header: bool | None) -> tuple[int, bool]:
     """The table's first row, and whether that is a header."""
-    broad = [at for at in used if filled(rows[at]) > body.filled / 2] or used
+    broad = [at for at in used if filled(rows[at]) > body.filled / 2 or _names_series(rows[at], body)] or used
     broad = broad[_after_title(rows, broad, body) :]
     candidates: list[int] = []
     for at in broad:
@@ -107,6 +107,11 @@ def _top(rows: list[Row], used: list[int], body: Body, header: bool | None) -> t
     candidates = [at for at in candidates if filled(rows[at]) <= width] or candidates[-1:]
     # A row of group names or of units has fewer distinct cells than the names do.
     return max(candidates, key=lambda at: len(set(rows[at]) - {""})), True
+
+
+def _names_series(row: Row, body: Body) -> bool:
+    """R and pandas head one column of values, beside its row names, with an empty cell and a name."""
+    return body.filled == len(row) == 2 and not row[0] and body.labels(row) == 1
 
 
 def _after_title(rows: list[Row], broad: list[int], body: Body) -> int:

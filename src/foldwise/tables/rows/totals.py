@@ -16,9 +16,12 @@ from foldwise.text import counted, quote
 
 _TOTALS = (
     "(grand |sub-? ?)?totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme|totale?|totaal"
-    "|suma|somme|razem|toplam|итого|всего|合計|合计|总计|総計|小計|합계"
+    "|suma|somme|razem|toplam|celkem|yhteensä|summa|итого|всего|разом|σύνολο|合計|合计|总计|総計|小計|합계"
 )
-_AVERAGES = "average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio"
+_AVERAGES = (
+    "average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde|średnia|průměr"
+    "|ortalama|keskiarvo|medel(värde)?|среднее|середнє|μέσος όρος|平均[値值]?|평균"
+)
 _OTHERS = "overall|all|count|rows|records|min|max|std|sd"
 _TOTAL = re.compile(rf"(?i)^ *(?:(?:{_TOTALS})(?:[ :].*)?|.* (?:sub)?total) *$")
 _SUMMARY = re.compile(rf"(?i)\W*(?:{_TOTALS}|{_AVERAGES}|{_OTHERS})(?: g[eé]n[eé]ral| geral| *\(.*)?\W*")
@@ -47,6 +50,9 @@ def totals_rows(columns: list[Text], frame: pd.DataFrame, notes: list[str]) -> A
     elif _ends_in_sums(numbers, frame):
         notes.append("1 totals row left out (the last, which sums the others)")
         totals = np.array([len(frame) - 1])
+    elif _ends_in_sums([values[::-1] for values in numbers], frame.iloc[::-1].reset_index(drop=True)):
+        notes.append("1 totals row left out (the first, which sums the others)")
+        totals = np.array([0])
     if len(kept := np.setdiff1d(suspects, totals)):
         label = next(filter(is_label, row_at(columns, kept[0])))
         notes.append(f"{counted(len(kept), 'row')} labelled like {quote(label[:40])} kept as data")
@@ -187,4 +193,7 @@ def _ends_in_sum(values: Array) -> bool:
     # A sum that is no larger than its parts, as among zeros and ones, can be chance.
     if not np.isfinite(last) or (np.abs(others[:1000]) >= abs(last)).any():
         return False
-    return bool(np.count_nonzero(np.nan_to_num(others)) >= 3 and _is_sum(last, np.nansum(others)))
+    if np.count_nonzero(np.nan_to_num(others)) < 3 or not _is_sum(last, np.nansum(others)):
+        return False
+    doubles = np.allclose(others[-4:] * 2, values[-len(others[-4:]) :], rtol=_ROUNDING)  # as dilutions do
+    return not doubles
