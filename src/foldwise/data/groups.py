@@ -1,12 +1,16 @@
 """Reading which rows belong together."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from foldwise.data.columns import column, column_names
 from foldwise.data.roles import Groups, refuse_missing
-from foldwise.data.rows import Array
+from foldwise.data.rows import Array, take
+
+_HEAD_ROWS, _SEARCHED_COLUMNS = 200, 100
 
 
 def read_groups(columns: Sequence[pd.Series]) -> Groups:
@@ -20,6 +24,20 @@ def read_groups(columns: Sequence[pd.Series]) -> Groups:
     members = np.empty(joined.max(initial=-1) + 1, np.intp)
     members[joined] = codes[0]
     return Groups(joined, names, labels=labels[0][members])
+
+
+def named_groups(codes: Array, table: Any) -> Groups:
+    """A fold file numbers its groups. They go by the column of codes that tells the same rows apart."""
+    head, wanted = take(table, np.arange(min(len(codes), _HEAD_ROWS))), pd.factorize(codes)[0]
+
+    def matches(values: pd.Series) -> bool:
+        coded = values.dtype.kind in "iuO"
+        return coded and np.array_equal(pd.factorize(values.astype(str))[0], wanted[: len(values)])
+
+    for name in column_names(table)[:_SEARCHED_COLUMNS]:
+        if all(matches(column(rows, name, "group")) for rows in (head, table)):
+            return Groups(codes, (str(name),))
+    return Groups(codes)
 
 
 def link(codes: Sequence[Array]) -> Array:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.data import Array, Data, Groups
+from foldwise.data import Array, Data
+from foldwise.data.groups import named_groups
 from foldwise.data.rows import has_rows
 from foldwise.errors import InputError
 from foldwise.plan import Blocks, Partition, Plan
@@ -41,7 +42,7 @@ def opened(data: Data, cv: Any) -> tuple[Data, Any]:
 
         cv = load_plan(cv, data.whole_table)
     if isinstance(cv, Plan) and cv.groups is not None and data.group is None and cv.rows == len(data):
-        data = replace(data, group=Groups(cv.groups))
+        data = replace(data, group=named_groups(cv.groups, data.whole_table))
     return data, cv
 
 
