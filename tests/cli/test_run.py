@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from foldwise.cli import main
 from foldwise.cli.remedies import as_options
 
 LINEAR = "run shops.csv --target y --model linear"
@@ -52,6 +53,33 @@ def test_a_fold_file_gives_the_same_scores(foldwise):
     assert foldwise(f"{LINEAR} --group shop --cv unlabelled.csv --json")["split"]["folds"] == 5
 
 
+@pytest.mark.parametrize("shop", ["{}", "shop {}"])
+def test_the_built_in_models_leave_out_a_fold_files_group_column(foldwise, shop):
+    table = pd.read_csv("shops.csv")
+    table.assign(shop=table["shop"].map(shop.format), area=table["shop"] ** 0.5).to_csv(
+        "shops.csv", index=False
+    )
+    foldwise("split shops.csv --target y --group shop -o folds.csv")
+    direct, filed = (foldwise(f"{LINEAR} {given} --json") for given in ("--group shop", "--cv folds.csv"))
+    assert filed["split"]["group"] == ["shop"]
+    assert filed["models"]["linear"]["rmse"]["folds"] == pytest.approx(
+        direct["models"]["linear"]["rmse"]["folds"]
+    )
+
+
+def test_commas_part_names_unless_a_column_has_them(foldwise):
+    pd.read_csv("shops.csv").rename(columns={"y": "sales, net"}).to_csv("shops.csv", index=False)
+    line = "run shops.csv --no-infer --drop shop,day --model linear,baseline --metric mae,r2 --json --target"
+    models = foldwise(line, "Sales, net")["models"]
+    assert list(models) == ["linear", "baseline"] and list(models["linear"]) == ["mae", "r2"]
+
+
+def test_help_as_a_command_shows_what_is_needed(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["help", "split"])
+    assert capsys.readouterr().out.startswith("usage: foldwise split TABLE -o FOLDS.csv [options]")
+
+
 def test_tuning_curves_and_breakdowns(foldwise):
     options = "--tune --learning-curve --validation-curve alpha=1,1e4 --permutations 9 --by shop --metric mae"
     text = foldwise(f"{LINEAR} {options} --repeats 1 --predictions out.csv").stdout
@@ -77,6 +105,8 @@ def test_a_model_that_fails_is_status_1(foldwise):
 
 def test_a_few_whole_numbers_are_classes_and_the_option_is_named(foldwise):
     assert "--task regression" in foldwise("run shops.csv --target shop --model baseline").stdout
+    told = foldwise("run shops.csv --target shop --model baseline --task Regression --no-infer --json")
+    assert told["task"] == "regression"
 
 
 def test_labels_stay_text_in_a_spreadsheet_and_can_be_scored_again(foldwise):
@@ -110,7 +140,17 @@ def test_labels_stay_text_in_a_spreadsheet_and_can_be_scored_again(foldwise):
         ("split shops.csv -o folds.parquet", '"folds.parquet" would be written as CSV.'),
         (f"{LINEAR} --grup shop", 'There is no option "--grup" here. Did you mean "--group"'),
         (f"{LINEAR} --drop day x", '"x" is one word too many.'),
-        (f"{LINEAR} --seed one", "Argument --seed: invalid int value: 'one'. See foldwise run --help."),
+        (f"{LINEAR} --seed one", '--seed is "one". Give a whole number.'),
+        (f"{LINEAR} --size 1km", '--size is "1km". Give a number.'),
+        ("report . --seed 1", 'There is no option "--seed" here. See --help.'),
+        ("--seed 1 run shops.csv", 'There is no command "--seed". Put the command first.'),
+        ("run shops.csv –target y", 'There is no option "–target" here. Did you mean "--target"'),
+        ("split shops.csv -o -", 'Cannot write to "-"'),
+        ("rnu shops.csv", 'There is no command "rnu". Did you mean "run"?'),
+        ("shops.csv --target y", 'There is no command "shops.csv". Choose from "run", "audit"'),
+        ("run shops.csv y", '"y" is one word too many. Name the target with --target'),
+        (f"{LINEAR} --model mine.py", "Add the model's name: FILE.py:NAME."),
+        (f"{LINEAR} --drop x,dya", 'There is no column "dya" for drop.'),
         ("split shops.csv", "required: -o/--out."),
         (f"{LINEAR} --cv 5 --folds 3", "--cv is 5 and --folds is 3."),
         (f"{LINEAR} --final", "--final needs a test set."),

@@ -1,6 +1,7 @@
 """The commands and their options. A command's module is imported only when it is called."""
 
 import gc
+import re
 import sys
 from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -30,6 +31,12 @@ _COMMANDS: dict[str, tuple[str, list[Any]]] = {
     "report": ("Show a saved result, or how far the runs in a store have come.", [Saved]),
     "demo": ("See plain folds flatter a model, on a made-up table.", []),
 }
+_NEEDED = {
+    "run": "TABLE --target COL",
+    "audit": "TABLE --target COL",
+    "split": "TABLE -o FOLDS.csv",
+    "score": "TABLE --target COL --cv FOLDS.csv --from PREDICTIONS.csv",
+}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -39,7 +46,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _dispatch(words: Sequence[str] | None) -> int | None:
     parser = _parser()
-    given, unknown = parser.parse_known_args(words)
+    given, unknown = parser.parse_known_args(_with_command(sys.argv[1:] if words is None else words))
     if unknown:
         raise InputError(_unknown(unknown[0], given))
     if given.command is None:
@@ -49,6 +56,16 @@ def _dispatch(words: Sequence[str] | None) -> int | None:
     options = [group(**{each.name: getattr(given, each.name) for each in fields(group)}) for group in groups]
     status: int | None = getattr(_load(f"foldwise.cli.commands.{given.command}"), given.command)(*options)
     return status
+
+
+def _with_command(words: Sequence[str]) -> Sequence[str]:
+    first, *rest = words or ["-h"]
+    if first == "help":
+        return _with_command([*rest, "--help"])
+    if first in (*_COMMANDS, "-h", "--help", "--version"):
+        return words
+    remedy = "Put the command first. See --help." if first.startswith("-") else suggestion(first, _COMMANDS)
+    raise InputError(f"There is no command {quote(first)}. {remedy}")
 
 
 def _load(name: str) -> ModuleType:
@@ -68,6 +85,9 @@ def _load(name: str) -> ModuleType:
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if wrong := re.fullmatch(r"argument (\S+): invalid (int|float) value: '(.*)'", message):
+            kind = "whole number" if wrong[2] == "int" else "number"
+            raise InputError(f"{wrong[1]} is {quote(wrong[3])}. Give a {kind}.")
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
@@ -84,7 +104,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", title="Commands", metavar="COMMAND")
     for name, (summary, groups) in _COMMANDS.items():
-        usage = "%(prog)s TABLE [options]" if Source in groups else None
+        usage = f"%(prog)s {_NEEDED[name]} [options]" if name in _NEEDED else None
         command = commands.add_parser(
             name, help=summary, description=summary, usage=usage, allow_abbrev=False
         )
@@ -101,10 +121,12 @@ def _spelt(name: str) -> str:
 
 
 def _unknown(word: str, given: Namespace) -> str:
-    if not word.startswith("-"):
-        return (
-            f"{quote(word)} is one word too many. Put quotes around a name with spaces, or repeat the option."
-        )
-    known = (_spelt(name) for name in vars(given) if name not in ("command", "table", "folder", "files"))
+    if not word.startswith(("-", "–", "—")):  # a word processor turns hyphens into dashes
+        remedy = "Put quotes around a name with spaces, or repeat the option."
+        if vars(given).get("target", "no such option") is None:
+            remedy = "Name the target with --target, and put quotes around a name with spaces."
+        return f"{quote(word)} is one word too many. {remedy}"
+    others = ("command", "version", "table", "folder", "files")
+    known = (_spelt(name) for name in vars(given) if name not in others)
     nearest = suggestion(word := word.partition("=")[0], known)
     return f"There is no option {quote(word)} here. {nearest if nearest.endswith('?') else 'See --help.'}"

@@ -43,6 +43,8 @@ def _builtin(name: str, data: Data, tuned: bool) -> Any:
 
 def _load(reference: str) -> Any:
     file, _, name = reference.rpartition(":")
+    if reference.endswith(".py"):
+        raise InputError(f"--model is only the file {quote(reference)}. Add the model's name: FILE.py:NAME.")
     if not file.endswith(".py"):
         raise InputError(
             f"There is no model {quote(reference)}. Use {', '.join(models.NAMES)} or FILE.py:NAME."

@@ -20,12 +20,12 @@ def open_study(source: Source, roles: Roles, folding: Folds, *, scored: bool = T
     table = read_source(source)
     return Study(
         table,
-        roles.target and [_target(name, table) for name in roles.target],
-        group=roles.group or None,
-        time=roles.time or None,
+        roles.target and [_target(name, table) for name in _columns(roles.target, table)],
+        group=_columns(roles.group, table) or None,
+        time=_columns(roles.time, table) or None,
         horizon=roles.horizon,
         weight=roles.weight,
-        drop=roles.drop,
+        drop=_columns(roles.drop, table),
         task=roles.task,
         positive=roles.positive,
         infer=not roles.no_infer,
@@ -46,6 +46,14 @@ def read_source(source: Source) -> pd.DataFrame:
     return table
 
 
+def _columns(given: list[str] | None, table: pd.DataFrame) -> list[str]:
+    """Commas part several names, unless the whole is a column's name."""
+    return [name for text in given or [] for name in ([text] if _has(table, text) else text.split(","))]
+
+
 def _target(name: str, table: pd.DataFrame) -> Any:
-    named = any(str(column).casefold() == "last" for column in table.columns)
-    return table.columns[-1] if name.casefold() == "last" and not named else name
+    return table.columns[-1] if name.casefold() == "last" and not _has(table, name) else name
+
+
+def _has(table: pd.DataFrame, name: str) -> bool:
+    return any(str(column).casefold() == name.strip().casefold() for column in table.columns)

@@ -20,6 +20,15 @@ def _repeated(metavar: str, text: str, **more: Any) -> Any:
     return _option(metavar, f"{text} May be repeated.", action="append", **more)
 
 
+def _listed(metavar: str, text: str) -> Any:
+    """For names that hold no comma themselves."""
+    return _option(metavar, f"{text} May be repeated.", action="extend", type=_between_commas)
+
+
+def _between_commas(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
 def _flag(text: str) -> Any:
     return field(default=False, metadata={"help": text, "action": "store_true"})
 
@@ -35,7 +44,9 @@ class Source:
     separator: str | None = _option("CHAR", "The character between fields.")
     decimal: str | None = _option("CHAR", "The decimal mark.")
     encoding: str | None = _option("NAME", "Such as utf-8 or cp1252.")
-    date_order: str | None = _option(None, "Day or month first in 2/1/2024.", choices=["dmy", "mdy", "ymd"])
+    date_order: str | None = _option(
+        None, "Day or month first in 2/1/2024.", choices=["dmy", "mdy", "ymd"], type=str.lower
+    )
     header: bool | None = field(
         default=None, metadata={"help": "Whether a row names the columns.", "action": BooleanOptionalAction}
     )
@@ -53,7 +64,7 @@ class Roles:
     weight: str | None = _option("COL", "Row weights, for fitting and scoring.")
     drop: list[str] | None = _repeated("COL", "Not a feature.")
     task: Literal["classification", "regression"] | None = _option(
-        None, "Where the target could be either.", choices=["classification", "regression"]
+        None, "Where the target could be either.", choices=["classification", "regression"], type=str.lower
     )
     positive: str | None = _option("LABEL", "The positive one of two classes.")
     no_infer: bool = _flag("Do not look for groups, time order, copies or leaks.")
@@ -85,7 +96,7 @@ class Folds:
 class Models:
     """Models"""
 
-    model: list[str] | None = _repeated(
+    model: list[str] | None = _listed(
         "NAME", "baseline, linear, trees or FILE.py:NAME. Default: the first three."
     )
     tune: bool = _flag("Tune the built-in models, nested.")
@@ -102,7 +113,7 @@ class Models:
 class Output:
     """Scores and output"""
 
-    metric: list[str] | None = _repeated("NAME", "The first decides.")
+    metric: list[str] | None = _listed("NAME", "The first decides.")
     interval: Literal["default", "corrected_t"] = _option(
         None, "The kind of interval.", "default", choices=["default", "corrected_t"]
     )
@@ -125,7 +136,7 @@ class FoldFile:
     """The fold file"""
 
     out: Path = _option("FOLDS.csv", "The file to write.", type=Path, required=True, names=["-o", "--out"])
-    id: str | None = _option("COL", "Key the rows by this column.")
+    id: str | None = _option("COL", "Key the rows by this column, so that their order may change.")
 
 
 @dataclass(frozen=True)
@@ -134,7 +145,7 @@ class Scored:
 
     cv: str = _option("FOLDS.csv", "The fold file that they follow.", required=True)
     files: list[str] = _repeated(
-        "PREDICTIONS.csv", "A model's.", required=True, names=["--from"], dest="files"
+        "PREDICTIONS.csv", "One model's predictions.", required=True, names=["--from"], dest="files"
     )
 
 

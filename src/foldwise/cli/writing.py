@@ -17,6 +17,8 @@ def require_writable(outputs: Iterable[Path | None], inputs: Iterable[str | None
     """Before any work, so that a mistyped path costs neither the run nor the file that it reads."""
     taken = [Path(name).resolve() for name in inputs if name]
     for path in filter(None, outputs):
+        if str(path) == "-":
+            raise InputError('Cannot write to "-": standard output is for the results. Name a file.')
         if path.resolve() in taken:
             raise InputError(
                 f"Writing {quote(path)} would overwrite a file of this command. Choose another name."

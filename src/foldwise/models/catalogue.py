@@ -30,9 +30,8 @@ def builtin(name: str, data: Data) -> Any:
     baseline = DummyRegressor() if data.truth.task == "regression" else DummyClassifier()
     if name == "baseline":
         return baseline
-    module = import_module(
-        f"foldwise.models.{name}"
-    )  # each needs parts of scikit-learn that are slow to import
+    # Each needs parts of scikit-learn that are slow to import.
+    module = import_module(f"foldwise.models.{name}")
     if sparse.issparse(data.X):
         return module.on_sparse(data)
     columns = Columns.of(data)
