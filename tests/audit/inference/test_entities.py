@@ -56,6 +56,12 @@ def test_values_or_a_part_of_them_mark_an_identifier(spell):
     assert whole(plan, truth) and data.group.codes.max() == 39
 
 
+@pytest.mark.parametrize("form", ["К-{:03}", "顧客{}"])
+def test_a_code_may_be_in_any_script(form):
+    table = customers(name="z")
+    assert whole(inferred(table.assign(z=table["z"].map(form.format))).plan, table["z"])
+
+
 def test_entities_that_were_dropped_or_are_in_the_index():
     table = customers()
     assert whole(inferred(table, drop="customer").plan, table["customer"])

@@ -14,8 +14,8 @@ from foldwise.data import Array
 
 _SCREENED, _KEPT = 60, 4  # the most columns that are screened, and that get a full look
 _PAIRS = 150
-_CODE = re.compile(r"[A-Za-z]{0,8}[-_]?\d{3,}|(?=.*\d)[-0-9A-Fa-f]{8,}")
-_NUMBERED = re.compile(r"[A-Za-z]+[-_]?\d[-\w]*")
+_CODE = re.compile(r"[^\W\d_]{0,8}[-_]?\d{3,}|(?=.*\d)[-0-9A-Fa-f]{8,}")
+_NUMBERED = re.compile(r"[^\W\d_]+[-_]?\d[-\w]*")
 
 
 @dataclass(frozen=True, eq=False)
