@@ -7,6 +7,7 @@ import pytest
 from distributed import Client
 from scipy import sparse
 from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeRegressor
 
@@ -53,3 +54,20 @@ def test_sparse_input_with_a_comparison_on_dask():
     ) as client:
         remote = fw.Study(X, y, cv=fw.kfold(3, repeats=1), executor=client).compare(models)
     assert str(remote) == str(fw.Study(X, y, cv=fw.kfold(3, repeats=1)).compare(models))
+
+
+def test_sparse_input_with_a_dense_model_is_refused_before_any_fit():
+    study = fw.Study(sparse.eye_array(30), np.arange(30.0))
+    with pytest.raises(fw.InputError, match="HistGradientBoostingRegressor takes no sparse matrix"):
+        study.compare({"first": lambda fold: 1 / 0, "trees": HistGradientBoostingRegressor()})
+
+
+def test_a_comparison_names_the_model_that_failed():
+    with pytest.raises(fw.FitError, match=r'^In "mine": The model failed') as error:
+        fw.Study(panel(), "y").compare({"ridge": Ridge(), "mine": lambda fold: 1 / 0})
+    assert isinstance(error.value.__cause__, ZeroDivisionError)
+
+
+def test_a_path_for_predictions_names_the_reader():
+    with pytest.raises(fw.InputError, match=r'the path "r\.csv"\. Read it with fw\.read_table first'):
+        fw.Study(panel(), "y").score("r.csv")

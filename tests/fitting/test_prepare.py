@@ -55,6 +55,7 @@ class Bare:
         ("trees", 'The model is the text "trees". Pass a scikit-learn estimator, such as Ridge(), or a'),
         (None, "The model is None. Pass a scikit-learn estimator"),
         ([Ridge()], "The model is a list. Pass a scikit-learn estimator"),
+        ({"a": Ridge()}, "The model is a dict. For several models, use study.compare."),
         (Bare(), "Bare cannot be copied for each fold: "),
         (StandardScaler(), "StandardScaler has no predict method. End it with a model that predicts."),
         (GridSearchCV(Ridge(), {}, refit=False), "GridSearchCV has no predict method. Set refit=True."),

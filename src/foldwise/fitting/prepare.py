@@ -3,7 +3,9 @@
 from inspect import signature
 from typing import Any
 
+from scipy import sparse
 from sklearn.base import clone
+from sklearn.utils import get_tags
 
 from foldwise.data import Data, Truth
 from foldwise.errors import InputError
@@ -31,9 +33,11 @@ def prepare(model: Any, data: Data) -> Any:
 
 
 def require_suited(model: Any, data: Data) -> None:
-    """Refuse a model that needs groups that the study lacks, or that would lose its weights."""
+    """Refuse a model that needs groups or dense rows that the study lacks, or that would lose its weights."""
     if is_function(model):
         return
+    if sparse.issparse(data.X) and _needs_dense(model):
+        raise InputError(f"{name_of(model)} takes no sparse matrix. Pass X.toarray(), or use another model.")
     for part in walk(model):
         if data.group is None and has_folds(part) and wants_groups(part.cv):
             raise InputError(
@@ -106,11 +110,19 @@ def _wrapped(function: Any) -> Function:
     return wrapped
 
 
+def _needs_dense(model: Any) -> bool:
+    """Only scikit-learn's single estimators are sure to be tagged rightly."""
+    single = type(model).__module__.startswith("sklearn.") and len(list(walk(model))) == 1
+    return single and not get_tags(model).input_tags.sparse
+
+
 def _require_estimator(model: Any) -> None:
     if isinstance(model, type):
         raise InputError(f"The model is the class {model.__name__}. Pass an instance: {model.__name__}().")
     if isinstance(model, str):
         raise InputError(f"The model is the text {quote(model)}. {_MODELS}")
+    if isinstance(model, dict):
+        raise InputError("The model is a dict. For several models, use study.compare.")
     if not hasattr(model, "fit"):
         raise InputError(f"The model is {'None' if model is None else 'a ' + name_of(model)}. {_MODELS}")
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -10,11 +11,13 @@ from foldwise.engine import Engine
 from foldwise.engine.dask.cluster import Cluster
 from foldwise.engine.resuming import Keeper
 from foldwise.engine.warned import merged_warnings
+from foldwise.errors import FitError
 from foldwise.procedures.entry import Entry
 from foldwise.procedures.limits import require_room
 from foldwise.report.progress import progress_bar
 from foldwise.results import Result
 from foldwise.store import Keys, Store
+from foldwise.text import quote
 
 Work: TypeAlias = Callable[[Engine, Entry], Result]
 
@@ -42,6 +45,8 @@ class Runner:
         """A store learns of all the entries first, so that it can say which have not begun."""
         for entry in entries.values():
             require_room(entry)
+        if len(entries) > 1:
+            work = partial(_naming_failures, work)
         if self.store is None:
             return {name: self._plainly(entry, work) for name, entry in entries.items()}
         from foldwise.procedures.diary import Diary  # with Parquet, which few other runs need
@@ -57,3 +62,10 @@ class Runner:
     def _plainly(self, entry: Entry, work: Work) -> Result:
         with self.working(entry) as engine:
             return work(engine, entry)
+
+
+def _naming_failures(work: Work, engine: Engine, entry: Entry) -> Result:
+    try:
+        return work(engine, entry)
+    except FitError as error:
+        raise FitError(f"In {quote(entry.name)}: {error}") from error.__cause__

@@ -1,6 +1,7 @@
 """Out-of-fold predictions that were made elsewhere, checked against the plan and scored like any other."""
 
 import re
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ def score_outside(name: str, given: Any, data: Data, plan: Plan, metrics: Any, i
 
 
 def _as_table(given: Any, data: Data) -> pd.DataFrame:
+    if isinstance(given, str | PathLike):
+        raise InputError(f"The predictions are the path {quote(given)}. Read it with fw.read_table first.")
     if names := column_names(given):
         return pd.DataFrame({str(name).strip(): column(given, name, "predictions") for name in names})
     assert data.truth is not None
