@@ -108,7 +108,10 @@ def _features(table: Any, left_out: list[Any]) -> Any:
         raise InputError(
             f"No features are left once {listed(map(quote, names))} are taken out. Keep at least one column."
         )
-    return without(table, names)
+    features = without(table, names)
+    if isinstance(features, pd.DataFrame) and features.shape[1] >= 100 and features.size <= 5_000_000:
+        return features.copy()  # read from a file, each column lies apart, and rows are slow to take
+    return features
 
 
 def _weights(columns: list[pd.Series]) -> Array:
