@@ -213,6 +213,16 @@ MODELS = {
         import os
         os.environ.update(OWN_FACTOR="{}", OWN_OTHER=os.urandom(4).hex())
         def model(fold): return fold.X_validation[:, 0] * int(os.environ["OWN_FACTOR"])""",
+    "environment variable read by a helper": """
+        import os
+        os.environ["OWN_FACTOR"] = "{}"
+        def setting(name): return int(os.environ.get(name, 1))
+        def model(fold): return fold.X_validation[:, 0] * setting("OWN_FACTOR")""",
+    "environment variable with a prefix": """
+        import os
+        from os import getenv as read
+        os.environ.update(OWN_FACTOR="{}", OWN_OTHER=os.urandom(4).hex())
+        def model(fold, rest="CTOR"): return fold.X_validation[:, 0] * int(read("OWN_FA%s" % rest))""",
     "class made by a call": """
         from sklearn.base import BaseEstimator, RegressorMixin
         import abc
@@ -290,6 +300,26 @@ def test_a_model_that_cannot_be_fingerprinted_is_refitted_with_a_warning(study, 
     for _ in range(2):
         with pytest.warns(fw.StoreWarning, match=f"cannot fingerprint the model .*{cause}.*are not kept"):
             assert study().run(written(source, 1)).served == {"refit": 5}
+
+
+@pytest.mark.parametrize("edit", [("= 1", "= 2"), ("k + 1", "k + 2"), ("after", "before"), ("ge=0", "ge=1")])
+def test_a_pydantic_class_is_known_by_its_fields_and_validators(edit):
+    pytest.importorskip("pydantic")
+    source = """
+        from pydantic import BaseModel, Field, field_validator
+        class Inner(BaseModel):
+            k: int = 1
+        class Settings(BaseModel):
+            inner: list[Inner]
+            k: int = Field(0, ge=0)
+            @field_validator("k", mode="after")
+            @classmethod
+            def raised(cls, k): return k + 1"""
+    scopes = [{"__name__": "__main__"} for _ in range(3)]
+    for scope, text in zip(scopes, (source, source, source.replace(*edit)), strict=True):
+        exec(textwrap.dedent(text), scope)
+    same, again, edited = (digest(scope["Settings"]) for scope in scopes)
+    assert same == again != edited
 
 
 def test_a_captured_array_changed_in_place_is_fitted_anew(study):

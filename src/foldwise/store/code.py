@@ -39,6 +39,9 @@ _BOOKKEEPING = {
     *("__annotations__", "__annotate_func__", "__annotations_cache__", "__orig_bases__", "__parameters__"),
     *("__name__", "__file__", "__cached__", "__loader__", "__spec__", "__path__", "__package__"),
     *("__builtins__", "__warningregistry__"),
+    # pydantic derives these from a class's fields, settings and decorators, and puts addresses in them.
+    *("__pydantic_core_schema__", "__pydantic_validator__", "__pydantic_serializer__"),
+    *("__pydantic_parent_namespace__", "__pydantic_setattr_handlers__"),
 }
 
 
@@ -68,6 +71,8 @@ def of_code(code: CodeType) -> Any:
 def of_class(kind: type) -> Any:
     if (not is_own(kind.__module__) or _compiled(kind.__module__)) and _goes_by_name(kind):
         return of_name(kind.__module__, kind.__qualname__)
+    if vars(kind).get("__pydantic_complete__") is False:
+        raise Untraceable(f"{kind.__name__} names a class that pydantic has yet to look up")
     return kind.__name__, type(kind), kind.__bases__, _members(kind)
 
 
@@ -133,6 +138,9 @@ def _loaded(code: CodeType, scope: dict[str, Any]) -> Iterator[Any]:
         name, is_global = step.argval, step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
         if _is_dynamic(name, is_global, str(steps[at - 1].argval)):
             raise Untraceable(f"{code.co_name} finds code as it runs, with {name}")
+        reads = name in ("environ", "getenv") or (is_global and scope.get(name) is os.getenv)
+        if reads and steps[at + 1].opname != "CONTAINS_OP":
+            yield _variables(steps[at + 1 :], scope)
         if is_global and name in scope:
             yield name, scope[name], _setting(scope[name], steps, at + 1)
         elif step.opname == "IMPORT_NAME":
@@ -146,8 +154,19 @@ def _setting(value: Any, steps: list[dis.Instruction], at: int) -> Any:
         return None
     while isinstance(value, ModuleType) and steps[at].opname in ("LOAD_ATTR", "LOAD_METHOD"):
         value, at = vars(value).get(steps[at].argval), at + 1
-    # The whole environment differs from one shell to the next, so its variables count only by name.
+    # The whole environment differs from one shell to the next, so it counts only where it is read.
     return None if callable(value) or isinstance(value, ModuleType | IOBase) or value is os.environ else value
+
+
+def _variables(steps: list[dis.Instruction], scope: dict[str, Any]) -> list[tuple[str, str]]:
+    """Those that the steps after `environ` or `getenv` may read: all whose names start as the key does.
+
+    For a key that is only known as the code runs, that is the whole environment.
+    """
+    key = next(step for step in steps if step.opname not in ("LOAD_ATTR", "LOAD_METHOD", "PUSH_NULL"))
+    text = {"LOAD_CONST": key.argval, "LOAD_GLOBAL": scope.get(str(key.argval))}.get(key.opname)
+    start = re.split(r"\W", text)[0].upper() if isinstance(text, str) else ""
+    return sorted(pair for pair in os.environ.items() if pair[0].upper().startswith(start))
 
 
 def _named_in(text: str) -> list[str]:

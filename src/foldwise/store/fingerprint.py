@@ -142,6 +142,8 @@ def _content(value: Any) -> Any:
         return None
     if library(value) == "foldwise" and is_dataclass(value):
         return tuple(getattr(value, field.name) for field in fields(value))
+    if library(value) == "pydantic" and hasattr(value, "cls_ref"):  # a decorator, with its class's address
+        return value.func, value.info
     return _table(value) or _reduced(value)
 
 
