@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any
@@ -36,18 +36,19 @@ def grant(threads: int | None) -> Iterator[None]:
 
 @contextmanager
 def limit(api: str, threads: int | None) -> Iterator[None]:
-    """Cap the "blas" or the "openmp" libraries. The cap on BLAS holds for the whole process."""
-    before = [] if threads is None else [(pool, pool.num_threads) for pool in _pools(api, len(sys.modules))]
-    for pool, count in before:
-        pool.set_num_threads(min(count, threads or count))
-    try:
+    """Cap the "blas" or "openmp" libraries. A cap on BLAS holds for the process, or in MKL for the thread.
+
+    A library within the cap is left alone: its count may be another thread's cap, and is not one to put back.
+    """
+    with ExitStack() as caps:
+        for pool in () if threads is None else _pools(api, len(sys.modules)):
+            if pool.lib_controllers[0].num_threads > threads:
+                caps.enter_context(pool.limit(limits=threads))
         yield
-    finally:
-        for pool, count in before:
-            pool.set_num_threads(count)
 
 
 @lru_cache(maxsize=2)
 def _pools(api: str, modules_loaded: int) -> list[Any]:
     """Finding the libraries takes milliseconds, so look again only after an import."""
-    return list(ThreadpoolController().select(user_api=api).lib_controllers)
+    found = ThreadpoolController().select(user_api=api)
+    return [found.select(filepath=each.filepath) for each in found.lib_controllers]

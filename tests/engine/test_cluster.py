@@ -5,11 +5,13 @@ import signal
 import socket
 import sys
 import threading
+import time
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
@@ -118,6 +120,22 @@ def test_failures_and_warnings_come_back(client):
     lock = threading.Lock()
     with pytest.raises(fw.InputError, match="Cannot send the model to the Dask workers: cannot pickle"):
         study(executor=client).run(lambda fold: lock)
+
+
+def test_a_batch_that_turns_out_slow_comes_back_early_and_its_rest_is_sent_again(client, monkeypatch):
+    sent, submit = [], client.submit
+    monkeypatch.setattr(client, "submit", lambda *call, **how: sent.extend(call[-1]) or submit(*call, **how))
+
+    class Uneven(DummyRegressor):
+        def fit(self, X, y):
+            time.sleep(1.05 * (self.constant in (20, 21)))
+            return super().fit(X, y)
+
+    folds, grid = [(np.arange(40), np.arange(40, 60))], {"constant": range(60)}
+    request = make_request(Uneven(strategy="constant"), X, Y, cv=folds, grid=grid, training="none")
+    found = Engine(1, cluster=cluster.Cluster(client)).run(request)
+    assert len(sent) > 60 and found.served == {"refit": 60}
+    assert (found.values["predict"] == np.arange(60)[:, None]).all()
 
 
 def test_the_command_takes_a_scheduler(client, tmp_path):

@@ -16,7 +16,6 @@ from sklearn.linear_model import Ridge
 
 import foldwise as fw
 from foldwise.engine import Engine
-from foldwise.engine.local.workers import Worker
 from foldwise.fitting import Function
 from tests.samples import numbers
 from tests.shortcuts.oracle import make_request
@@ -134,7 +133,6 @@ def model(fold, home=None, flag=None):
 
 
 def test_a_warm_worker_never_runs_the_code_from_before_a_reload(tmp_path, monkeypatch):
-    Worker.dismiss_idle()  # they have another sys.path
     monkeypatch.syspath_prepend(tmp_path)
     for number in (1, 22):
         (tmp_path / "own_edited.py").write_text(EDITED.format(number))

@@ -7,14 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Ridge
 from sklearn.utils.parallel import Parallel, delayed
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import foldwise as fw
+from foldwise import threads
 from foldwise.candidate import Candidate
 from foldwise.engine import Engine
-from foldwise.engine.warned import without_crosstalk
+from foldwise.engine.warned import merged_warnings, without_crosstalk
 from foldwise.fitting import Function
 from foldwise.shortcuts import Refit, Shortcut
 from tests.samples import numbers
@@ -70,6 +72,43 @@ def test_folds_share_one_thread_budget():
     before = threadpool_info()
     fw.Study(*numbers(), cv=fw.kfold(4, repeats=1), n_jobs=2).run(Counting())
     assert set(seen) == {1} and threadpool_info() == before
+
+
+def overlap(first, second):
+    """As two threads go through them, when the one that began first also ends first."""
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    second.__exit__(None, None, None)
+
+
+def test_runs_that_overlap_leave_no_cap_and_swallow_no_later_warning():
+    with threadpool_limits(2):
+        before = threadpool_info()
+        overlap(threads.limit("blas", 1), threads.limit("blas", 1))
+        assert threadpool_info() == before
+    with pytest.warns(UserWarning, match="later"):
+        overlap(merged_warnings(), merged_warnings())
+        warnings.warn("later", stacklevel=1)
+
+
+def test_jobs_that_a_worker_has_no_time_for_are_all_made(tmp_path):
+    home, flag = os.getpid(), tmp_path / "flag"
+
+    class Uneven(DummyRegressor):
+        def fit(self, X, y):
+            if os.getpid() == home:
+                time.sleep(0.02 if flag.exists() else 0.2)
+            else:
+                flag.touch()
+                time.sleep(0.25 * (self.constant == 25))
+            return super().fit(X, y)
+
+    grid = {"constant": range(100)}
+    request = make_request(Uneven(strategy="constant"), *numbers(), cv=2, grid=grid, training="none")
+    predictions = Engine(2).run(request)
+    assert predictions.served == {"refit": 200}
+    assert (predictions.values["predict"] == np.arange(100)[:, None]).all()
 
 
 class Hesitant(Shortcut):

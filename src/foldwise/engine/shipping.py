@@ -2,15 +2,28 @@
 
 import pickle
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from time import perf_counter
 from typing import Any, TypeAlias
 
 import cloudpickle
 
 from foldwise.predictions import Predictions
+from foldwise.shortcuts import Job
 
 Warned: TypeAlias = tuple[Warning, type[Warning], str, int]
+
+
+def in_time(jobs: Iterable[Job], seconds: float) -> Iterator[Job]:
+    """The jobs of a batch until its time is up. It was sized by earlier jobs, perhaps far quicker ones,
+    and nothing in it is safe in the store until it comes back.
+    """
+    deadline = perf_counter() + seconds
+    for job in jobs:
+        yield job
+        if perf_counter() > deadline:
+            return
 
 
 def portable(part: Predictions) -> Predictions:

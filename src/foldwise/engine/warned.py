@@ -32,10 +32,11 @@ def without_crosstalk() -> Iterator[None]:
 def merged_warnings() -> Iterator[None]:
     """They are held until the end, but for the store's: a full disk is best known while it can be mended."""
     caught: list[tuple[type[Warning], str]] = []
-    show = warnings.showwarning
+    show, over = warnings.showwarning, False
 
     def hold(message: Warning | str, category: type[Warning], *where: Any) -> None:
-        if category is StoreWarning:
+        # A thread that outlasts this block puts `hold` back in place as it leaves a `catch_warnings`.
+        if over or category is StoreWarning:
             show(message, category, *where)
         else:
             caught.append((category, str(message)))
@@ -45,6 +46,7 @@ def merged_warnings() -> Iterator[None]:
             warnings.showwarning = hold  # type: ignore[assignment]
             yield
     finally:
+        over = True
         for (category, message), count in Counter(caught).items():
             counted = message if count == 1 else f"{message.rstrip()} ({count:,} times)"
             try:

@@ -19,7 +19,6 @@ from foldwise.shortcuts.serve import Done
 from foldwise.store.fingerprint import Fingerprints
 from foldwise.text import plain, quote
 
-_BATCH = 0.5  # seconds of work to send at once, since a task costs Dask about 10 ms
 _AHEAD = 2  # batches on their way for each of the cluster's threads
 _RECOUNT = 1  # seconds between counts of those threads, as workers come and go
 _CONNECT = 10  # seconds to wait for a scheduler
@@ -149,7 +148,6 @@ class _Run:
 
         numbers, alone = self.flying.pop(future)
         jobs = [self.jobs[number] for number in numbers]
-        tiles = [self.request.slice(job.tile) for job in jobs]
         try:
             parts, caught, seconds = pickle.loads(future.result())
         except (KilledWorker, CancelledError) as error:
@@ -161,8 +159,9 @@ class _Run:
                 self.cancelled.update(numbers)
                 self.losses = 0
                 return
-            parts, caught, seconds = [jobs[0].lost(tiles[0])], [], _BATCH
-        self.size, self.losses = max(1, int(_BATCH * len(jobs) / max(seconds, 1e-6))), 0
+            parts, caught, seconds = [jobs[0].lost(self.request.slice(jobs[0].tile))], [], remote.BATCH
+        self.size, self.losses = max(1, int(remote.BATCH * len(parts) / max(seconds, 1e-6))), 0
+        self.queue.extendleft(reversed(numbers[len(parts) :]))
         replay(caught)
-        for job, tile, part in zip(jobs, tiles, parts, strict=True):
-            self.done(job, tile, part)
+        for job, part in zip(jobs, parts, strict=False):
+            self.done(job, self.request.slice(job.tile), part)

@@ -19,7 +19,7 @@ import sklearn
 from foldwise import threads
 from foldwise.data import Array
 from foldwise.engine.scoring import scores_of
-from foldwise.engine.shipping import portable, recorded
+from foldwise.engine.shipping import in_time, portable, recorded
 from foldwise.errors import InputError
 from foldwise.predictions import Predictions
 from foldwise.request import Request
@@ -27,6 +27,8 @@ from foldwise.shortcuts import Claim, Job
 from foldwise.shortcuts.serve import reason
 from foldwise.store.libraries import is_own
 from foldwise.text import plain
+
+BATCH = 0.5  # seconds of work to send at once, since a task costs Dask about 10 ms
 
 _packing, _opening, _alone = Lock(), Lock(), Lock()
 
@@ -84,7 +86,7 @@ def work(features: Features, packed: Packed, numbers: tuple[int, ...]) -> bytes:
     with _opening:
         packed.opened = opened = packed.opened or _open(packed, features)
     with _recorder.recording() as caught, sklearn.config_context(**opened.config), threads.grant(1):
-        parts = [opened.run(opened.jobs[number]) for number in numbers]
+        parts = [opened.run(job) for job in in_time((opened.jobs[number] for number in numbers), 2 * BATCH)]
     return bytes(cloudpickle.dumps((parts, recorded(caught), perf_counter() - began)))
 
 

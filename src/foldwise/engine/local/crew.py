@@ -6,12 +6,12 @@ from threading import Lock
 from time import perf_counter
 
 from foldwise.engine.local.backlog import Backlog
+from foldwise.engine.local.inside import BATCH
 from foldwise.engine.local.parcel import Parcel, Stale
 from foldwise.engine.local.workers import Died, Unshippable, Worker
 from foldwise.predictions import Predictions
 from foldwise.shortcuts import Job
 
-_BATCH = 0.05  # seconds of work to send at once
 _GLANCE = 0.005  # seconds between looks at a worker that is starting
 
 
@@ -35,8 +35,8 @@ class Crew:
             if not jobs:
                 return
             began = perf_counter()
-            self._send(worker, jobs, budget)
-            size = max(1, int(_BATCH * len(jobs) / (perf_counter() - began)))
+            finished = self._send(worker, jobs, budget)
+            size = max(1, int(BATCH * finished / (perf_counter() - began)))
 
     def kill_busy(self) -> None:
         with self.lock:
@@ -51,7 +51,8 @@ class Crew:
         except Exception as error:
             raise Unshippable from error
 
-    def _send(self, worker: Worker, jobs: list[Job], budget: int) -> None:
+    def _send(self, worker: Worker, jobs: list[Job], budget: int) -> int:
+        """Gives the count of jobs that are now finished."""
         try:
             parts = self._ask(worker, jobs, budget)
         except Unshippable:
@@ -61,9 +62,11 @@ class Crew:
             self.lost_one = True
             for job in jobs:
                 self.hand_in(job, self._retry(worker, job, budget))
-        else:
-            for job, part in zip(jobs, parts, strict=True):
-                self.hand_in(job, part)
+            return len(jobs)
+        self.backlog.give_back(jobs[len(parts) :])
+        for job, part in zip(jobs, parts, strict=False):
+            self.hand_in(job, part)
+        return len(parts)
 
     def _retry(self, worker: Worker, job: Job, budget: int) -> Predictions:
         """Alone in a fresh process, and never in the calling one, which it might kill too."""

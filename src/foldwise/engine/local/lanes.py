@@ -101,7 +101,8 @@ class _Run:
             with sklearn.config_context(**self.config), Worker.borrow() as worker, suppress(Unshippable):
                 warm = self.shippable and worker.started and worker.warm_up(0)
                 if not warm and all(c.shortcut.threadsafe(self.request.slice(c.tile)) for c in self.claims):
-                    self._as_thread()
+                    with threads.limit("blas", self.backlog.cores // self.backlog.lanes):
+                        self._as_thread()
                 if self.shippable and (worker.started or self._repays_a_process()):
                     self.crew.employ(worker)
         except BaseException as error:

@@ -113,7 +113,6 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         ]
 
 
-@lru_cache(maxsize=1)
 def unpack(folder: str) -> tuple[Request, dict[str, Any], list[Any]]:
     buffers = []
     for path in sorted(Path(folder).glob("*.array")):
