@@ -60,6 +60,12 @@ class Request:
         candidates = tuple(self.candidates[c] for c in tile.candidates.tolist())
         return replace(self, candidates=candidates, only=self.splits[tile.splits])
 
+    def recast(self, candidates: tuple[Candidate, ...], data: Data | None = None) -> "Request":
+        """Other candidates or targets on the same splits, whose rows need not be listed anew."""
+        other = replace(self, candidates=candidates, data=self.data if data is None else data)
+        vars(other)["scored"] = self.scored
+        return other
+
     def data_for(self, candidate: Candidate) -> Data:
         return self.data if candidate.shuffle is None else self.data.shuffled(candidate.shuffle())
 

@@ -11,6 +11,9 @@ from foldwise.data.rows import Array
 from foldwise.errors import InputError
 from foldwise.text import quote, suggestion
 
+# What pandas.api.types.infer_dtype calls a column of objects that are all numbers.
+NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
+
 
 def column_names(table: Any) -> list[Any]:
     """The names of a table's columns; none for an array, a sparse matrix or a list of texts."""

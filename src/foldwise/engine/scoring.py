@@ -28,9 +28,7 @@ def scores_of(score: Scorer, tile: Request, part: Predictions) -> Array:
 
 
 def _some(tile: Request, part: Predictions, candidates: slice) -> tuple[Request, Predictions]:
-    narrow = replace(tile, candidates=tile.candidates[candidates])
-    vars(narrow)["scored"] = tile.scored  # the same rows, which would be listed anew
     values = {output: each[candidates] for output, each in part.values.items()}
-    return narrow, replace(
+    return tile.recast(tile.candidates[candidates]), replace(
         part, answered=part.answered[candidates], seconds=part.seconds[candidates], values=values
     )

@@ -85,9 +85,7 @@ class _BatchedRefit(Refit):
             data = replace(data, X=_Remembered(data.X))
         if data is tile.data:
             return super().predict(state, tile)
-        ready = replace(tile, data=data, candidates=(replace(candidate, shuffle=None),))
-        vars(ready)["scored"] = tile.scored  # the same rows, which would be listed anew
-        return super().predict(state, ready)
+        return super().predict(state, tile.recast((replace(candidate, shuffle=None),), data))
 
     def refit(self, tile: Request, position: int, fold: Fold, predictions: Predictions) -> None:
         # Parameters that one fit has accepted need no second check.

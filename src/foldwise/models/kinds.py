@@ -11,14 +11,15 @@ import pandas as pd
 from pandas.api import types
 
 from foldwise.data import Data
+from foldwise.data.columns import NUMBER_KINDS
 from foldwise.data.dates import ORDERS, AmbiguousDatesError, DateOrder, is_date, parse_dates
 from foldwise.errors import InputError
+from foldwise.text import name_words
 
 Kind: TypeAlias = Literal["number", "category", "date", "text"]
 
 _SAMPLE = 2000
 _FEWEST_ROWS = 10  # in fewer, values are all distinct by chance
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 _ID_WORDS = {"id", "uid", "uuid", "key", "index", "idx", "row", "rownames", "unnamed", "serial", "nr", "no"}
 _QUANTITIES = re.compile(
     r"(year|yr|quarter|month|week|day|date|hour|minute|second|period|epoch|step|t)s?|.*time.*"
@@ -101,7 +102,7 @@ def _is_readable(values: pd.Series) -> bool:
 
 
 def _is_numeric(values: pd.Series) -> bool:
-    return types.is_numeric_dtype(values.dtype) or types.infer_dtype(values) in _NUMBERS
+    return types.is_numeric_dtype(values.dtype) or types.infer_dtype(values) in NUMBER_KINDS
 
 
 def _sample(values: pd.Series) -> pd.Series:
@@ -131,7 +132,7 @@ def _is_counter(values: pd.Series) -> bool:
     first = values.iloc[:_SAMPLE].to_numpy(float, na_value=np.nan)
     if (first > np.floor(first)).any() or not _mostly_distinct(_sample(values), 0.9):
         return False
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(values.name))] or [""]
+    words = [word for word in name_words(str(values.name)) if word != "#"] or [""]
     known = values.dropna()
     if words[-1] in _ID_WORDS - {"index"} or words[0] == "id" or words == ["index"]:
         return _mostly_distinct(known, 0.9)

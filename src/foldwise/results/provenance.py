@@ -17,10 +17,10 @@ from foldwise.data import Data, take
 from foldwise.data.positions import spaced
 from foldwise.fitting import Function
 from foldwise.plan import Plan
+from foldwise.store.libraries import CORE_LIBRARIES
 
 STAMPED_ROWS = 20_000  # of the features, evenly spaced
 ELSEWHERE = "predictions made elsewhere"  # in place of a model
-_ALWAYS = ("foldwise", "sklearn", "numpy", "scipy", "pandas")
 _FRAMEWORKS = ("torch", "tensorflow", "keras", "jax", "lightgbm", "xgboost", "catboost", "statsmodels")
 _PUBLISHED_AS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn"}
 _LONGEST = 5_000  # characters of a model's description
@@ -96,6 +96,6 @@ def _stamp(data: Data) -> str:
 def _versions(model: Any) -> dict[str, str]:
     """Of the libraries that every run uses, and of those that the model is, or a function may be, made of."""
     own = _FRAMEWORKS if isinstance(model, Function) else map(library, parts(model))
-    used = (name for name in dict.fromkeys([*_ALWAYS, *own]) if name in sys.modules)
+    used = (name for name in dict.fromkeys([*CORE_LIBRARIES, *own]) if name in sys.modules)
     found = {_PUBLISHED_AS.get(name, name): getattr(sys.modules[name], "__version__", None) for name in used}
     return {"Python": platform.python_version(), **{name: str(v) for name, v in found.items() if v}}

@@ -18,7 +18,6 @@ from foldwise.store.code import Untraceable, of_library
 from foldwise.store.fingerprint import Fingerprints
 from foldwise.text import plain
 
-_ALWAYS = "foldwise", "sklearn", "numpy", "scipy", "pandas"
 _HARMLESS = {"display", "print_changed_only"}  # of scikit-learn's settings
 
 
@@ -35,7 +34,7 @@ class Keys:
 
         def read() -> Any:
             settings = {name: v for name, v in sklearn.get_config().items() if name not in _HARMLESS}
-            versions = platform.python_version(), *map(of_library, _ALWAYS)
+            versions = platform.python_version(), *map(of_library, CORE_LIBRARIES)
             return self.prints.once(data.X), replace(data, X=None, table=None), settings, versions
 
         return self._key(data, read, "the data")

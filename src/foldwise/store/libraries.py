@@ -7,6 +7,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+CORE_LIBRARIES = "foldwise", "sklearn", "numpy", "scipy", "pandas"  # whose versions bear on every run
 _STANDARD = Path(sysconfig.get_path("stdlib"))
 
 

@@ -8,15 +8,14 @@ from pandas.api import types
 from scipy import sparse
 
 from foldwise.data import Array
-from foldwise.data.columns import as_series
+from foldwise.data.columns import NUMBER_KINDS, as_series
 from foldwise.data.positions import firsts
 
 _BUCKETS = 24  # columns that stand for a sparse matrix
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 
 
 def are_boxed_numbers(values: pd.Series) -> bool:
-    return values.dtype == np.dtype(object) and types.infer_dtype(values) in _NUMBERS
+    return values.dtype == np.dtype(object) and types.infer_dtype(values) in NUMBER_KINDS
 
 
 def codes_of(values: pd.Series) -> Array:

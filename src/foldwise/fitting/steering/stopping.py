@@ -9,7 +9,7 @@ from foldwise.data import Array, Data, take
 from foldwise.fitting.parts import is_a
 
 SHARE = 0.1  # of the training rows, where the model names no share of its own
-_AUTO_ABOVE = 10_000  # rows, for HistGradientBoosting's early_stopping="auto"
+AUTO_STOPS_ABOVE = 10_000  # rows, for HistGradientBoosting's early_stopping="auto"
 _LIGHTGBM_PATIENCE = ("early_stopping_round", "early_stopping_rounds", "early_stopping", "n_iter_no_change")
 
 
@@ -59,7 +59,7 @@ def draws_own_rows(part: Any, rows: int) -> bool:
     if getattr(part, "validation_fraction", None) is None:
         return False
     stops = part.early_stopping if hasattr(part, "early_stopping") else getattr(part, "n_iter_no_change", 0)
-    return rows > _AUTO_ABOVE if stops == "auto" else bool(stops)
+    return rows > AUTO_STOPS_ABOVE if stops == "auto" else bool(stops)
 
 
 def stopping_settings(part: Any) -> dict[str, Any]:

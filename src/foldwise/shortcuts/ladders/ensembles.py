@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from foldwise.data import Array, take
 from foldwise.fitting import Fitted, fit
 from foldwise.fitting.jobs import within_budget
+from foldwise.fitting.steering.stopping import AUTO_STOPS_ABOVE
 from foldwise.predictions import Output
 from foldwise.request import Fold, Request
 from foldwise.shortcuts.base import Declined
@@ -35,7 +36,6 @@ _HISTOGRAM = _BOOSTING | names(
     "categorical_features early_stopping interaction_cst l2_regularization max_bins max_depth max_features "
     "max_iter max_leaf_nodes min_samples_leaf monotonic_cst random_state scoring verbose warm_start"
 )
-_STOPS_ABOVE = 10_000  # rows, where HistGradientBoosting has early_stopping="auto"
 _BINS_A_SAMPLE_ABOVE = 200_000
 
 
@@ -138,7 +138,7 @@ def _draws(params: Mapping[str, Any], rows: int) -> bool:
     """Whether a boosted model uses its seed. GradientBoosting always does, to choose among equal splits."""
     if "early_stopping" not in params:
         return True
-    stops = rows > _STOPS_ABOVE if params["early_stopping"] == "auto" else params["early_stopping"]
+    stops = rows > AUTO_STOPS_ABOVE if params["early_stopping"] == "auto" else params["early_stopping"]
     return bool(stops or params["max_features"] != 1 or rows > _BINS_A_SAMPLE_ABOVE)
 
 
