@@ -16,6 +16,7 @@ from foldwise.plan import Partition
 from foldwise.request import Request
 from foldwise.store.code import Untraceable, of_library
 from foldwise.store.fingerprint import Fingerprints
+from foldwise.store.libraries import CORE_LIBRARIES
 from foldwise.text import plain
 
 _HARMLESS = {"display", "print_changed_only"}  # of scikit-learn's settings
