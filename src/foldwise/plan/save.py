@@ -1,5 +1,6 @@
 """Writing a plan as a fold file. docs/fold-files.md gives the format."""
 
+import io
 import re
 from os import PathLike
 from pathlib import Path
@@ -59,14 +60,22 @@ def save_plan(plan: Plan, path: str | PathLike[str] | IO[Any], table: Any, id: A
         "fingerprint": " ".join(fingerprint),
     }
     columns |= {name: _words(["", text], plan.rows, [0]) for name, text in about.items()}
-    _write(pd.DataFrame(columns), path)
+    # Arrow quotes all text or none, and only ids can need it.
+    _write(pd.DataFrame(columns), path, "none" if id is None else "needed")
 
 
-def _write(lines: pd.DataFrame, path: str | PathLike[str] | IO[Any]) -> None:
-    file = Path(path) if isinstance(path, str) else path  # pandas would take some text for a URL
+def _write(lines: pd.DataFrame, path: str | PathLike[str] | IO[Any], quoting: str) -> None:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    content, options = io.BytesIO(), csv.WriteOptions(quoting_style=quoting, quoting_header=quoting)
     try:
-        lines.to_csv(file, index=False, lineterminator="\n", compression=None)
-    except (OSError, ValueError) as error:
+        csv.write_csv(pa.Table.from_pandas(lines, preserve_index=False), content, options)
+        if isinstance(path, str | PathLike):
+            Path(path).expanduser().write_bytes(content.getbuffer())
+        else:
+            path.write(content.getvalue().decode() if hasattr(path, "encoding") else content.getvalue())
+    except (OSError, ValueError, RuntimeError) as error:
         reason = plain(getattr(error, "strerror", None) or error).rstrip(".")
         raise InputError(f"Cannot write {quote(path)}: {reason}. Choose another path.") from error
 
