@@ -54,8 +54,11 @@ class Request:
     def whole(self) -> Tile:
         return Tile(np.arange(len(self.candidates)), np.arange(len(self.splits)))
 
+    def _is_whole(self, tile: Tile) -> bool:
+        return all(map(np.array_equal, tile, self.whole))
+
     def slice(self, tile: Tile) -> "Request":
-        if all(map(np.array_equal, tile, self.whole)):
+        if self._is_whole(tile):
             return self
         candidates = tuple(self.candidates[c] for c in tile.candidates.tolist())
         return replace(self, candidates=candidates, only=self.splits[tile.splits])
@@ -105,9 +108,8 @@ class Request:
         return splits if self.training == "none" else np.concatenate([splits, splits + len(self.splits)])
 
     def folds(self) -> Iterator[Fold]:
-        rows = self.scored.rows
+        rows, alone = self.scored.rows, len(self.twins) == 1
         for splits in self.twins:
-            alone = len(self.twins) == 1
             at = np.arange(len(rows)) if alone else self.scored.positions(self.segments(splits))
             yield Fold(splits, self.plan.train(self.splits[splits[0]]), rows if alone else rows[at], at)
 
@@ -130,7 +132,7 @@ class Request:
     def paste(self, whole: Predictions, tile: Tile, part: Predictions) -> None:
         """Put a tile's answers, values included, in their place among this request's."""
         whole.absorb(tile, part)
-        if not whole.values and all(map(np.array_equal, tile, self.whole)) and part.succeeded.all():
+        if not whole.values and self._is_whole(tile) and part.succeeded.all():
             whole.values = dict(part.values)
             return
         segments = self.segments(tile.splits)

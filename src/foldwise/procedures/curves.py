@@ -20,6 +20,7 @@ from foldwise.procedures.limits import require_room_for_learning, require_room_f
 from foldwise.procedures.validation import answer
 from foldwise.request import Request
 from foldwise.results import Curve
+from foldwise.splits.balance.deal import class_order
 from foldwise.text import plain
 
 SHARES = (0.1, 0.25, 0.5, 0.75, 1.0)
@@ -113,8 +114,9 @@ def _turns(data: Data, train: Array) -> Array:
         rarity = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))
         np.maximum.at(classes, units, rarity[labels])
     random, turns = np.random.default_rng(data.seed), np.empty(len(classes))
-    for label, count in enumerate(np.bincount(classes).tolist()):
-        turns[classes == label] = random.permutation(count) / max(count, 1)
+    counts = np.bincount(classes).tolist()
+    drawn = [random.permutation(count) / count for count in counts if count]
+    turns[class_order(classes, len(counts))] = np.concatenate(drawn)
     return np.asarray(turns[units])
 
 

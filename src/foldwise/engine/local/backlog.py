@@ -12,6 +12,7 @@ _PATIENCE = 0.1  # the share of a job's time for which the last wave waits for t
 class Backlog:
     def __init__(self, jobs: list[Job], lanes: int, cores: int) -> None:
         self.waiting, self.lanes, self.cores = deque(jobs), lanes, cores
+        self.cores_a_lane = cores // lanes
         self.total = self.unfinished = len(jobs)
         self.last_wave = len(jobs) % lanes or lanes
         self.began, self.lock = perf_counter(), Lock()

@@ -87,7 +87,7 @@ class Crew:
                 self.busy.add(worker)
             try:
                 with suppress(Stale):
-                    return worker.run(self.parcel, jobs, budget, self.backlog.cores // self.backlog.lanes)
+                    return worker.run(self.parcel, jobs, budget, self.backlog.cores_a_lane)
             finally:
                 with self.lock:
                     self.busy.discard(worker)

@@ -54,7 +54,7 @@ class _Run:
     def finish(self) -> None:
         backlog = self.backlog
         lanes = [Thread(target=self._lane, daemon=True) for _ in range(backlog.lanes - 1)]
-        with threads.limit("blas", backlog.cores // backlog.lanes), self.crew.parcel, without_crosstalk():
+        with threads.limit("blas", backlog.cores_a_lane), self.crew.parcel, without_crosstalk():
             try:
                 for lane in lanes:
                     lane.start()
@@ -101,7 +101,7 @@ class _Run:
             with sklearn.config_context(**self.config), Worker.borrow() as worker, suppress(Unshippable):
                 warm = self.shippable and worker.started and worker.warm_up(0)
                 if not warm and all(c.shortcut.threadsafe(self.request.slice(c.tile)) for c in self.claims):
-                    with threads.limit("blas", self.backlog.cores // self.backlog.lanes):
+                    with threads.limit("blas", self.backlog.cores_a_lane):
                         self._as_thread()
                 if self.shippable and (worker.started or self._repays_a_process()):
                     self.crew.employ(worker)

@@ -74,9 +74,9 @@ def _in_one_pass(engine: Engine, request: Request, tried: Predictions) -> Predic
 
     The choice is the same with a store or without, since the two ways differ in the last bit.
     """
-    taken = claims(request, request.whole, engine.shortcuts, set())
     if len(request.candidates) == 1 or not _none_refitted(tried):
         return None
+    taken = claims(request, request.whole, engine.shortcuts, set())
     if not all(isinstance(claim.shortcut, FromMoments) for claim in taken):
         return None
     # An observer would take the spare cells for results.
